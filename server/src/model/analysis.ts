@@ -1,0 +1,17 @@
+import type { Config } from './config';
+import type { Finding, Problem } from './finding';
+import type { KeyEntry, KeyMap } from './key-map';
+import type { Location } from './location';
+
+/** What is known of a workspace at one moment. `Engine.analyse()` gives the current one. */
+export interface Analysis {
+  readonly keyMap: KeyMap;
+  readonly problems: readonly Problem[];
+  /** The findings of one file, or of all, in file order, after suppressions and configured severities. */
+  findings(file?: string): Finding[];
+  /** The keys written at an offset, and the expression that stands for them. */
+  keyAt(file: string, offset: number): { at: Location; entries: KeyEntry[] } | undefined;
+  config(file: string): Config;
+  /** The current text of any file, without its byte-order mark. An open buffer wins. */
+  text(file: string): string | undefined;
+}

@@ -1,0 +1,107 @@
+import type { KeyPattern } from './key-pattern';
+import type { Location } from './location';
+
+export type RedisType = 'string' | 'hash' | 'list' | 'set' | 'zset' | 'stream' | 'hyperloglog' | 'json';
+
+/** `node-redis-legacy` is versions 2 and 3. `unknown` is a client known only by its name or its methods. */
+export type Dialect = 'ioredis' | 'node-redis' | 'node-redis-legacy' | 'upstash' | 'glide' | 'bun' | 'unknown';
+
+export interface Client {
+  dialect: Dialect;
+  /** The library's major version, from the nearest package.json that names it. */
+  major?: number;
+  cluster: 'yes' | 'maybe' | 'no';
+  /** Its `keyPrefix`, if it has one. */
+  prefix?: KeyPattern;
+  /** Where it is built. Absent when only its type or its name is known. */
+  builtAt?: Location;
+}
+
+export type Access = 'read' | 'write' | 'remove' | 'trim' | 'expire' | 'delete' | 'walk';
+
+export interface KeyUse {
+  /** The glob is `*` where nothing is known. For `walk` it is the MATCH pattern. */
+  pattern: KeyPattern;
+  access: Access;
+  type?: RedisType;
+  /** Which of the command's keys this is. Uses that share a position are alternatives. */
+  position: number;
+  /** It stands for any number of keys: the items of an array. */
+  many?: boolean;
+}
+
+/** What an adding command puts into a collection. */
+export interface Members {
+  kind: 'fixed' | 'runtime' | 'unknown';
+  /** What the code calls a run-time member. */
+  name?: string;
+  /** Many are added at once. */
+  bulk?: boolean;
+}
+
+/** Where the items of an array argument come from. */
+export type ItemSource = 'whole-read' | 'keys' | 'query' | 'parameter' | 'batch' | 'fixed' | 'unknown';
+
+/** What makes a call run. Worked out only where a rule could depend on it. */
+export interface Reach {
+  request: 'yes' | 'no' | 'unknown';
+  /** The handler that leads here. */
+  handler?: Location;
+  /** The timer or sleeping loop that repeats it. */
+  polled?: Location;
+}
+
+/** One Redis command sent from one place in the code. */
+export interface Call {
+  /** From the method's name to the end of the call. */
+  at: Location;
+  method: string;
+  /** Upper case: `HGETALL`, `JSON.GET`. */
+  command: string;
+  /**
+   * - `method`: `client.hgetall(...)`. `raw`: `sendCommand` or `call`. `custom`: a defined script command.
+   * - `indirect`: a bound, promisified or computed method. `lua`: a `redis.call` in a script.
+   * - `wrapper`: a call of the project's own function that ends in the command.
+   */
+  form: 'method' | 'raw' | 'custom' | 'indirect' | 'lua' | 'wrapper';
+  /**
+   * - `owner`: this place decides the key. Only owners are evidence, and findings sit on them.
+   * - `relay`: it passes on keys that its callers supply. `caller`: it calls a function that owns the key.
+   */
+  role: 'owner' | 'relay' | 'caller';
+  /** For `wrapper`, the call that talks to the client; for `lua`, the call that runs the script. */
+  via?: Location;
+  client: Client;
+  /** The pipeline or transaction that queues it, and where that is opened. */
+  batch?: { kind: 'pipeline' | 'transaction'; at: Location };
+  keys: KeyUse[];
+  /** Upper-cased constant arguments and option names after the key: `EX`, `NX`, `MAXLEN`, `ASYNC`. */
+  words: string[];
+  members?: Members;
+  /** How much of a collection a read returns. An `open` range has a bound, but no limit on its size. */
+  extent?: 'whole' | 'open' | 'bounded';
+  /** The COUNT of a scan. */
+  count?: number;
+  /** Set when an array of unknown length is among the arguments. */
+  items?: { source: ItemSource; name: string };
+  /** What the code does with the reply. */
+  reply: 'ignored' | 'counted' | 'sliced' | 'searched' | 'compared' | 'used';
+  /** The name of the function that holds the call, and where that starts. */
+  within?: { name: string; start: number };
+  /** What the conditions around the call test. */
+  guards: ('cluster' | 'test' | 'local-cache')[];
+  inLoop: boolean;
+  reach?: Reach;
+}
+
+/** An expression that picks a shard, with what is wrong with it. */
+export interface ShardIndex {
+  /** The whole `x % n` or `Math.round(...)` expression. */
+  at: Location;
+  flaw: 'runaway-hash' | 'signed' | 'abs-then-int32' | 'rounded-random' | 'abs-of-fraction' | 'abs-of-unknown' | 'abs-of-signed';
+  count?: number;
+  /** For `runaway-hash`: the step that overflows, such as `h * 31 + c`. */
+  hashStep?: Location;
+  /** The globs of the keys that it reaches. */
+  keys: string[];
+}

@@ -1,0 +1,31 @@
+/** Offsets are those of `Location`. */
+export interface TextEdit {
+  start: number;
+  end: number;
+  text: string;
+}
+
+/** All that one fix changes. Create the new files first. */
+export interface WorkspaceEdit {
+  created: { file: string; text: string }[];
+  /** `before` is the text that the edits were computed for; they must not be applied to any other. */
+  changed: { file: string; before: string; edits: TextEdit[] }[];
+}
+
+export type Grade = 'safe' | 'trade-off' | 'migration' | 'recipe' | 'suppression';
+
+/** A fix as a menu lists it. */
+export interface FixOffer {
+  /** A fix or recipe id, with its option if it has one: `local-cache`, `local-cache:pubsub`. */
+  id: string;
+  title: string;
+  grade: Grade;
+  /** The start of the call or expression that it rewrites. */
+  target: { file: string; offset: number };
+  /** The rules of the findings that it answers. None for a plain refactoring. */
+  rules: string[];
+  /** Why it cannot be applied here. */
+  refusal?: string;
+}
+
+export type FixResult = { title: string; edit: WorkspaceEdit } | { refusal: string };
