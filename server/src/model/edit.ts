@@ -29,3 +29,14 @@ export interface FixOffer {
 }
 
 export type FixResult = { title: string; edit: WorkspaceEdit } | { refusal: string };
+
+/** The text after the edits, which must not overlap. Insertions at one offset keep their order. */
+export function applyEdits(text: string, edits: readonly TextEdit[]): string {
+  let result = '';
+  let at = 0;
+  for (const edit of edits.toSorted((a, b) => a.start - b.start || a.end - b.end)) {
+    result += text.slice(at, edit.start) + edit.text;
+    at = edit.end;
+  }
+  return result + text.slice(at);
+}

@@ -1,0 +1,3 @@
+import type { Fix } from './fix';
+
+export const FIXES: readonly Fix[] = [];
