@@ -16,3 +16,7 @@ export function positiveNumber(value: string): number {
 export function examples(...pairs: [command: string, purpose: string][]): string {
   return `\nExamples:\n${pairs.map(([command, purpose]) => `  # ${purpose}\n  ${command}`).join('\n\n')}`;
 }
+
+export function noCacheOption(): Option {
+  return new Option('--no-cache', 'neither read nor write the disk cache');
+}

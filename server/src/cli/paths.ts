@@ -6,11 +6,27 @@ export function withForwardSlashes(path: string): string {
 }
 
 /** A file as all output names it: relative to the working directory. */
-export function shownPath(file: string): string {
-  return isAbsolute(file) ? withForwardSlashes(relative(process.cwd(), file)) || '.' : file;
+export function shownPath(file: string, from = process.cwd()): string {
+  return isAbsolute(file) ? withForwardSlashes(relative(from, file)) || '.' : file;
 }
 
 /** `src/views.ts:14:7`, which terminals make a link. */
 export function shownPlace({ file, line, column }: Pick<Location, 'file' | 'line' | 'column'>): string {
   return `${shownPath(file)}:${line}:${column}`;
+}
+
+/** Whether `path` is `folder` or lies under it. Both have forward slashes. */
+export function isWithin(folder: string, path: string): boolean {
+  return path === folder || path.startsWith(folder.endsWith('/') ? folder : `${folder}/`);
+}
+
+/** The folder that GitHub resolves paths against: the checkout, even when a step runs in a folder below it. */
+export function checkoutRoot(): string {
+  const checkout = process.env.GITHUB_WORKSPACE;
+  return checkout && isWithin(withForwardSlashes(checkout), withForwardSlashes(process.cwd())) ? checkout : process.cwd();
+}
+
+/** A word of a command that we suggest, quoted if a shell would split or expand it. */
+export function shellWord(word: string): string {
+  return /^[\p{L}\p{N}_./:@+=-]+$/u.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 }

@@ -9,10 +9,14 @@ export function printJson(value: unknown): void {
   print(JSON.stringify(value, null, 2));
 }
 
+export function printStatus(text: string): void {
+  process.stderr.write(`${text}\n`);
+}
+
 export function printNote(text: string): void {
-  process.stderr.write(`${errorColour.yellow('note:')} ${text}\n`);
+  printStatus(`${errorColour.yellow('note:')} ${text}`);
 }
 
 export function printError(text: string): void {
-  process.stderr.write(`${errorColour.red('error:')} ${text}\n`);
+  printStatus(`${errorColour.red('error:')} ${text}`);
 }
