@@ -1,11 +1,19 @@
+import type { Thresholds } from './config';
+
 /** What a server said about one key. A figure is absent where it could not be had. */
 export interface KeyMeasurement {
-  /** The full name on the server, prefix included. */
+  /** The full name on the server, prefix included. Bytes that are not UTF-8 stand as `\xff`, and a huge name is cut short. */
   key: string;
   /** As TYPE answers. */
   type?: string;
   bytes?: number;
+  /** The elements of a collection, or the bytes of a string. */
   length?: number;
+  encoding?: string;
+  /** Milliseconds to live, or -1 for no expiry. */
+  ttl?: number;
+  /** Seconds since its last use. A server gives this or `freq`, never both. */
+  idle?: number;
   /** The LFU counter: a rank from 0 to 255, not a rate. */
   freq?: number;
   /** Its share, from 0 to 1, of the commands sampled on its node. */
@@ -23,3 +31,12 @@ export interface Measurements {
   /** The primaries of a cluster, with their inclusive slot ranges. */
   primaries?: { address: string; slots: [number, number][] }[];
 }
+
+/** The size of a key as a multiple of the threshold that it comes nearest to. Above 1 it is big. */
+export function sizeRatio({ type, bytes = 0, length }: KeyMeasurement, thresholds: Thresholds): number {
+  const ofItsType = type === 'string' ? (length ?? bytes) / thresholds.stringBytes : (length ?? 0) / thresholds.elements;
+  return Math.max(ofItsType, bytes / thresholds.keyBytes);
+}
+
+/** From this LFU counter up, a key is listed as hot. A key starts at 5, and about a thousand recent hits bring it here. */
+export const WARM_FREQ = 20;

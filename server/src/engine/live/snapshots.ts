@@ -1,0 +1,90 @@
+import { readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { z } from 'zod';
+import { UserError } from '../../model/errors';
+import type { Measurements } from '../../model/measurement';
+import type { Snapshot } from '../../model/snapshot';
+
+const count = z.number().nonnegative();
+const share = count.max(1);
+const time = count.max(8.64e15);
+
+const measurement = z.object({
+  key: z.string(),
+  type: z.string().optional(),
+  bytes: count.optional(),
+  length: count.optional(),
+  encoding: z.string().optional(),
+  ttl: z.number().optional(),
+  idle: count.optional(),
+  freq: count.optional(),
+  trafficShare: share.optional(),
+  node: z.string().optional(),
+  measuredAt: time,
+});
+
+const snapshotV1: z.ZodType<Snapshot> = z.object({
+  format: z.literal('keyheat-snapshot'),
+  version: z.literal(1),
+  takenAt: time,
+  server: z.object({
+    label: z.string(),
+    topology: z.enum(['standalone', 'cluster', 'sentinel', 'dump']),
+    product: z.string().optional(),
+    policy: z.string().optional(),
+    maxMemory: count.optional(),
+    lazyDelete: z.boolean().optional(),
+  }),
+  scanned: count,
+  total: count.optional(),
+  covered: share,
+  thresholds: z.object({ elements: count, stringBytes: count, keyBytes: count }),
+  nodes: z.array(z.object({ address: z.string(), scanned: count, total: count.optional(), bytes: count, covered: share })),
+  patterns: z.array(
+    z.object({
+      pattern: z.string(),
+      origin: z.enum(['code', 'library', 'guess']),
+      library: z.string().optional(),
+      keys: count,
+      bytes: count,
+      bigKeys: count,
+      largest: measurement.optional(),
+      hottest: measurement.optional(),
+    }),
+  ),
+  keys: z.array(measurement),
+  unlisted: z.array(z.enum(['big', 'hot'])).default([]),
+  primaries: z.array(z.object({ address: z.string(), slots: z.array(z.tuple([count, count])) })).optional(),
+});
+
+/** Rejects with a `UserError` that names the file and what is wrong with it. */
+export async function readSnapshot(file: string): Promise<Snapshot> {
+  let stored: { format?: unknown; version?: unknown } | null;
+  try {
+    stored = JSON.parse(new TextDecoder().decode(await readFile(file)));
+  } catch (error) {
+    throw new UserError(`Cannot read the snapshot ${file}: ${(error as Error).message}`);
+  }
+  if (stored?.format !== 'keyheat-snapshot') throw new UserError(`${file} is not a snapshot. \`keyheat scan --out FILE\` saves one.`);
+  if (Number(stored.version) > 1) throw new UserError(`${file} was saved by a newer Keyheat. Update Keyheat to read it.`);
+  const { data, error } = snapshotV1.safeParse(stored);
+  if (error) throw new UserError(`The snapshot ${file} is damaged at ${error.issues[0].path.join('.')}: ${error.issues[0].message}`);
+  return data;
+}
+
+/** A failed write leaves an earlier file as it was. */
+export async function writeSnapshot(file: string, snapshot: Snapshot): Promise<void> {
+  const draft = `${file}.${process.pid}.tmp`;
+  try {
+    // The schema drops whatever the format does not name, such as source paths.
+    await writeFile(draft, `${JSON.stringify(snapshotV1.parse(snapshot), undefined, 1)}\n`);
+    await rename(draft, file);
+  } catch (error) {
+    await rm(draft, { force: true }).catch(() => {});
+    throw new UserError(`Cannot save the snapshot ${file}: ${(error as Error).message.replaceAll(draft, file)}`);
+  }
+}
+
+/** For `Engine.setMeasurements`. */
+export function measurementsOf({ keys, server, primaries }: Snapshot): Measurements {
+  return { keys, lazyDelete: server.lazyDelete, primaries };
+}

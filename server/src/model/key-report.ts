@@ -1,0 +1,77 @@
+import type { ServerSummary } from './connection';
+import type { KeyMeasurement } from './measurement';
+
+/** Why a figure is missing and what to do about it, or what a setting of the server means for a key. */
+export interface Notice {
+  /** Offer a Connect link for `not-connected`, and a Scan link for `sampled`. */
+  kind:
+    | 'not-connected'
+    | 'no-answer'
+    | 'no-such-key'
+    | 'no-lfu'
+    | 'not-permitted'
+    | 'not-supported'
+    | 'length-withheld'
+    | 'shared-counter'
+    | 'replica'
+    | 'prefix'
+    | 'sampled'
+    | 'partial'
+    | 'uneven'
+    | 'eviction'
+    | 'lazy-free';
+  /** Plain text. Keys and commands stand in backticks. */
+  text: string;
+  /** A Redis command that the user may choose to run. Keyheat never runs it. */
+  command?: string;
+}
+
+/** The live keys of a pattern, as far as a scan or a bounded sample has seen them. */
+export interface Matches {
+  from: 'scan' | 'sample';
+  /** How many names were looked at, of how many in the database. */
+  examined: number;
+  total?: number;
+  /** How many of those matched. */
+  count: number;
+  /** The memory of all that matched. Only a scan knows it. */
+  bytes?: number;
+  largest: KeyMeasurement[];
+  hottest: KeyMeasurement[];
+}
+
+/** The copies or shards of one key. */
+export interface Copies {
+  /** How many the code makes. */
+  expected?: number;
+  keys: KeyMeasurement[];
+  /** Every primary, with the number of them that it holds. */
+  spread: { node: string; count: number }[];
+}
+
+/** What a hover and `keyheat inspect` show beyond the facts in the code. `report/key-facts.ts` puts it into words. */
+export interface KeyReport {
+  /** The name on the server, or a glob of names, with the client's prefix. */
+  name: string;
+  /** Present where the name, or a constant hash tag, decides it. */
+  slot?: number;
+  server?: ServerSummary;
+  /** Set when the figures were not taken just now: they are from a scan, a snapshot or an earlier hover. */
+  asOf?: number;
+  /** At most one of these three is present. */
+  key?: KeyMeasurement;
+  matches?: Matches;
+  copies?: Copies;
+  /** The thresholds that the key, or the largest match, is over: `over 5,000 elements`. */
+  over?: string;
+  notices: Notice[];
+}
+
+/** The figures already at hand for a key or a pattern: for an inlay hint or a row of the Keys view. */
+export interface CachedFigures {
+  /** False for a pattern, whose figures are those of its largest and its hottest known key. */
+  exact: boolean;
+  largest: KeyMeasurement;
+  hottest?: KeyMeasurement;
+  big: boolean;
+}

@@ -1,0 +1,50 @@
+import type { Thresholds } from './config';
+import type { ServerSummary } from './connection';
+import type { KeyMeasurement, Measurements } from './measurement';
+import type { NodeUsage, PatternUsage } from './scan';
+
+/** A scan as it is stored: names and figures, with no value, no secret and no source path. */
+export interface Snapshot {
+  format: 'keyheat-snapshot';
+  version: 1;
+  takenAt: number;
+  server: ServerSummary;
+  scanned: number;
+  total?: number;
+  covered: number;
+  thresholds: Thresholds;
+  nodes: NodeUsage[];
+  patterns: Omit<PatternUsage, 'lines'>[];
+  /** The big keys, the hot keys, and the largest and the hottest of each pattern. */
+  keys: KeyMeasurement[];
+  /** The kinds of key that `keys` may leave out: the server gave no such figure, or there were too many. */
+  unlisted: ('big' | 'hot')[];
+  primaries?: Measurements['primaries'];
+}
+
+export interface PatternFigures {
+  keys: number;
+  bytes: number;
+  bigKeys: number;
+  largestBytes?: number;
+  hottestFreq?: number;
+}
+
+/** What changed between two snapshots. An absent side means that the snapshot does not list it. */
+export interface Comparison {
+  before: Pick<Snapshot, 'takenAt' | 'server' | 'scanned' | 'covered'>;
+  after: Comparison['before'];
+  /** Keys that were big or hot in either. */
+  keys: {
+    key: string;
+    problem: 'big' | 'hot';
+    /** `unknown`: one of the scans could not have seen it. */
+    change: 'resolved' | 'new' | 'remains' | 'unknown';
+    before?: KeyMeasurement;
+    after?: KeyMeasurement;
+  }[];
+  /** Patterns whose figures differ, the greatest change in memory first. */
+  patterns: { pattern: string; before?: PatternFigures; after?: PatternFigures }[];
+  /** Why the two may not be comparable. */
+  caveats: string[];
+}

@@ -1,0 +1,63 @@
+// Figures as every report writes them.
+import type { KeyMeasurement } from '../model/measurement';
+
+const BYTE_UNITS = ['B', 'KB', 'MB', 'GB', 'TB'];
+const TIME_UNITS = [
+  ['d', 86_400_000],
+  ['h', 3_600_000],
+  ['min', 60_000],
+  ['s', 1000],
+] as const;
+const ELEMENTS: Record<string, [one: string, many: string]> = {
+  string: ['byte', 'bytes'],
+  hash: ['field', 'fields'],
+  list: ['item', 'items'],
+  stream: ['entry', 'entries'],
+};
+
+/** `1,204` */
+export function formatCount(count: number): string {
+  return Math.round(count).toLocaleString('en-US');
+}
+
+/** `1 key`, `1,204 keys` */
+export function counted(count: number, one: string, many = `${one}s`): string {
+  return `${formatCount(count)} ${count === 1 ? one : many}`;
+}
+
+/** `3.1 MB`, in units of 1,024. */
+export function formatBytes(bytes: number): string {
+  const power = Math.min(Math.floor(Math.log2(Math.max(1, bytes)) / 10), BYTE_UNITS.length - 1);
+  return `${rounded(bytes / 1024 ** power)} ${BYTE_UNITS[power]}`;
+}
+
+/** `12 ms`, `4.5 min` */
+export function formatDuration(milliseconds: number): string {
+  const [unit, size] = TIME_UNITS.find(([, size]) => milliseconds >= size) ?? ['ms', 1];
+  return `${rounded(milliseconds / size)} ${unit}`;
+}
+
+/** `62%`. Only all is 100%, and only nothing is 0%. */
+export function formatShare(share: number): string {
+  if (share > 0 && share < 0.01) return '<1%';
+  return `${share < 1 ? Math.min(99, Math.round(share * 100)) : Math.round(share * 100)}%`;
+}
+
+/** `12,000 fields` */
+export function formatLength({ type = '', length }: KeyMeasurement): string | undefined {
+  return length === undefined ? undefined : counted(length, ...(ELEMENTS[type] ?? ['member', 'members']));
+}
+
+/** `3.1 MB, 12,000 fields, FREQ 201` */
+export function formatFigures(key: KeyMeasurement): string {
+  const figures = [
+    key.bytes !== undefined && formatBytes(key.bytes),
+    key.type !== 'string' && formatLength(key),
+    key.freq !== undefined && `FREQ ${key.freq}`,
+  ];
+  return figures.filter(Boolean).join(', ');
+}
+
+function rounded(value: number): number {
+  return Number(value.toFixed(value < 10 ? 1 : 0));
+}

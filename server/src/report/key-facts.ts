@@ -1,0 +1,72 @@
+// The words of a key report, shared by the hover and `keyheat inspect`.
+import type { Copies, KeyReport, Matches } from '../model/key-report';
+import { WARM_FREQ, type KeyMeasurement } from '../model/measurement';
+import { counted, formatBytes, formatCount, formatDuration, formatFigures, formatLength, formatShare } from './figures';
+
+/** One row. All of it is plain text that may come from a server: escape it. */
+export interface Fact {
+  /** Empty where the row continues the list above it. */
+  label: string;
+  /** The name of a key, shown as code before the value. */
+  key?: string;
+  value: string;
+  /** An aside, shown dimmer after the value. */
+  note?: string;
+}
+
+/** The live figures of a report. Its name, slot and notices are shown apart. */
+export function keyFacts(report: KeyReport, now = Date.now()): Fact[] {
+  const { key, matches, copies, over, asOf } = report;
+  return [
+    ...(key ? figuresOf(key, over) : []),
+    ...(matches ? matchesOf(matches, over) : []),
+    ...(copies ? copiesOf(copies, over) : []),
+    ...(asOf === undefined ? [] : [{ label: 'Measured', value: `${formatDuration(Math.max(1000, now - asOf))} ago`, note: report.server?.label }]),
+  ];
+}
+
+function figuresOf(key: KeyMeasurement, over?: string): Fact[] {
+  const { type, encoding, bytes, freq, idle, trafficShare, ttl, node } = key;
+  const rows: [label: string, value: string | false | undefined, note?: string][] = [
+    ['Type', type, encoding],
+    ['MEMORY USAGE', bytes !== undefined && counted(bytes, 'byte'), bytes && bytes >= 1024 ? formatBytes(bytes) : undefined],
+    ['Length', formatLength(key)],
+    ['Big', over],
+    ['OBJECT FREQ', freq !== undefined && `${freq} of 255`, `${rankOf(freq ?? 0)}; a rank, not a rate`],
+    ['Idle', idle !== undefined && (idle === 0 ? 'under 1 s' : formatDuration(idle * 1000))],
+    ['Traffic', trafficShare !== undefined && formatShare(trafficShare), 'of the commands sampled on its node'],
+    ['TTL', ttl !== undefined && (ttl < 0 ? 'no expiry' : formatDuration(ttl))],
+    ['Node', node],
+  ];
+  return rows.flatMap(([label, value, note]) => (value ? [{ label, value, note }] : []));
+}
+
+function rankOf(freq: number): string {
+  if (freq >= 250) return 'at the top of the scale';
+  return freq >= 100 ? 'hot' : freq >= WARM_FREQ ? 'warm' : 'cold';
+}
+
+function matchesOf({ from, examined, total, count, bytes, largest, hottest }: Matches, over?: string): Fact[] {
+  const seen = total !== undefined && examined < total ? `${formatCount(examined)} of ${counted(total, 'key')}` : counted(examined, 'key');
+  const value = counted(count, 'key') + (bytes ? `, ${formatBytes(bytes)}` : '');
+  return [
+    { label: 'Matches', value, note: `among ${seen} ${from === 'scan' ? 'scanned' : 'sampled'}` },
+    ...listed('Largest', largest, over),
+    ...listed('Hottest', hottest),
+  ];
+}
+
+function copiesOf({ expected, keys, spread }: Copies, over?: string): Fact[] {
+  const most = (figure: 'bytes' | 'freq'): KeyMeasurement[] =>
+    keys.filter((key) => key[figure] !== undefined).sort((a, b) => b[figure]! - a[figure]!).slice(0, 1);
+  return [
+    { label: 'Found', value: counted(keys.length, 'key'), note: expected === undefined ? undefined : `the code makes up to ${expected}` },
+    ...spread.map(({ node, count }, index) => ({ label: index === 0 ? 'Spread' : '', value: `${count} on ${node}` })),
+    ...listed('Largest', most('bytes'), over),
+    ...listed('Hottest', most('freq')),
+  ];
+}
+
+function listed(label: string, keys: KeyMeasurement[], noteOnFirst?: string): Fact[] {
+  return keys.map((key, index) => ({ key: key.key, value: formatFigures(key), ...(index === 0 ? { label, note: noteOnFirst } : { label: '' }) }));
+}
