@@ -5,7 +5,7 @@ import { UserError } from '../model/errors';
 import { COMMANDS } from './commands';
 import { EXIT } from './exit-code';
 import { printError } from './terminal/output';
-import { safeLines } from './terminal/safe-text';
+import { safeLines } from '../report/safe-text';
 
 function createProgram(): Command {
   const program = new Command('keyheat')

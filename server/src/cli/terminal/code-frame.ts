@@ -1,7 +1,7 @@
 import stringWidth from 'string-width';
 import type { Location } from '../../model/location';
 import { colour } from './colour';
-import { safe } from './safe-text';
+import { safe } from '../../report/safe-text';
 
 const MOST_BEFORE = 60;
 const MOST_MARKED = 80;

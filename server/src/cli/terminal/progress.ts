@@ -1,5 +1,5 @@
 import { errorColour } from './colour';
-import { safe } from './safe-text';
+import { safe } from '../../report/safe-text';
 
 const REDRAW_MS = 100;
 

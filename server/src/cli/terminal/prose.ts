@@ -2,10 +2,6 @@ import wrapAnsi from 'wrap-ansi';
 
 const WIDEST = 120;
 
-export function counted(count: number, noun: string, plural = `${noun}s`): string {
-  return `${count.toLocaleString('en-US')} ${count === 1 ? noun : plural}`;
-}
-
 /** Indented lines that fit the terminal. A pipe gets one line, for grep. */
 export function paragraph(text: string, indent: string): string[] {
   const columns = process.stdout.columns || Number(process.env.COLUMNS);
