@@ -3,8 +3,10 @@ import { isAbsolute, relative, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Location } from '../model/location';
 import type { ScanReport } from '../model/scan';
+import type { Comparison } from '../model/snapshot';
 import type { TriageReport } from '../model/triage';
-import { Markup, html } from './page/markup';
+import { comparisonBody } from './page/comparison';
+import { Markup, html, type Content } from './page/markup';
 import type { LinkTo } from './page/parts';
 import { scanBody } from './page/scan';
 import { STYLES } from './page/styles';
@@ -32,6 +34,15 @@ export function reportHtml(report: ScanReport | TriageReport, { root = process.c
     return html`<a href="${link(at)}">${path}:${at.line}</a>`;
   };
   const title = `${report.kind === 'scan' ? 'Scan' : 'Triage'} of ${report.server.label}`;
+  return page(title, report.kind === 'scan' ? scanBody(title, report, linkTo) : triageBody(title, report, linkTo));
+}
+
+export function comparisonHtml(comparison: Comparison): string {
+  const title = `Changes in ${comparison.after.server.label}`;
+  return page(title, comparisonBody(title, comparison));
+}
+
+function page(title: string, body: Content): string {
   return html`<!DOCTYPE html>
 <html lang="en">
 <head>
@@ -42,7 +53,7 @@ export function reportHtml(report: ScanReport | TriageReport, { root = process.c
 <style>${new Markup(STYLES)}</style>
 </head>
 <body><main>
-${report.kind === 'scan' ? scanBody(title, report, linkTo) : triageBody(title, report, linkTo)}
+${body}
 </main></body>
 </html>
 `.text;

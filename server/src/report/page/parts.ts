@@ -54,10 +54,11 @@ export function section(title: string, lead: Content, body?: Content): Markup {
   return html`<section><h2>${title}</h2>${lead && html`<p class="muted">${lead}</p>`}${body}</section>\n`;
 }
 
+export const formatTime = (time: number): string => `${new Date(time).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
+
 export function heading(title: string, report: { server: ServerSummary; startedAt: number; seconds: number }): Markup {
   const { product, topology, policy } = report.server;
-  const time = `${new Date(report.startedAt).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
-  const facts = [product, topology, policy, time, `took ${formatDuration(report.seconds * 1000)}`];
+  const facts = [product, topology, policy, formatTime(report.startedAt), `took ${formatDuration(report.seconds * 1000)}`];
   return html`<h1>${title}</h1><p class="muted">${facts.filter(Boolean).join(' · ')}</p>`;
 }
 
