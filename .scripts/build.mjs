@@ -1,6 +1,7 @@
 // Bundles the command, the language server and the extension into dist/.
-import { existsSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
+import { thirdPartyNotices } from './notices.mjs';
 
 const common = {
   bundle: true,
@@ -9,6 +10,8 @@ const common = {
   mainFields: ['module', 'main'],
   outdir: 'dist',
   logLevel: 'warning',
+  metafile: true,
+  sourcemap: process.argv.includes('--sourcemap'),
 };
 
 // The parser is most of the code. In a file of its own it is shipped once, and a warm check never reads it.
@@ -23,7 +26,14 @@ const entryPoints = Object.entries({
   extension: 'client/src/extension.ts',
 }).filter(([, source]) => existsSync(source));
 
-await Promise.all([
+const bundles = await Promise.all([
   build({ ...common, entryPoints: { parser: 'ts-morph' }, minify: true }),
   build({ ...common, entryPoints: Object.fromEntries(entryPoints), external: ['vscode'], plugins: [sharedParser] }),
 ]);
+writeFileSync('dist/THIRD-PARTY-NOTICES.txt', thirdPartyNotices(bundles.map(({ metafile }) => metafile)));
+
+// The walkthrough opens this copy before its dependencies are installed, when type errors would drown Keyheat's findings.
+rmSync('dist/example', { recursive: true, force: true });
+cpSync('test/example', 'dist/example', { recursive: true, filter: (path) => !path.endsWith('node_modules') });
+mkdirSync('dist/example/.vscode', { recursive: true });
+writeFileSync('dist/example/.vscode/settings.json', '{ "typescript.validate.enable": false }\n');
