@@ -70,6 +70,15 @@ export function isSocketPath(address: string): boolean {
   return address.startsWith('/');
 }
 
+export function splitAddress(address: string): { host: string; port: number } {
+  const colon = address.lastIndexOf(':');
+  return { host: address.slice(0, colon).replace(/^\[|\]$/g, ''), port: Number(address.slice(colon + 1)) };
+}
+
+export function joinAddress(host: string, port: number | string): string {
+  return host.includes(':') ? `[${host}]:${port}` : `${host}:${port}`;
+}
+
 function parseAddress(text: string, defaultPort: number): string {
   const [, host, port = defaultPort] = ADDRESS.exec(text.trim()) ?? refuse('name a host, as in redis://localhost:6379');
   if (Number(port) < 1 || Number(port) > 65535) refuse('have a port from 1 to 65535');

@@ -32,8 +32,8 @@ export interface Matches {
   /** How many names were looked at, of how many in the database. */
   examined: number;
   total?: number;
-  /** How many of those matched. */
-  count: number;
+  /** How many of those matched. Absent where the scan was made without this code. */
+  count?: number;
   /** The memory of all that matched. Only a scan knows it. */
   bytes?: number;
   largest: KeyMeasurement[];

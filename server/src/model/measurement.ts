@@ -38,5 +38,5 @@ export function sizeRatio({ type, bytes = 0, length }: KeyMeasurement, threshold
   return Math.max(ofItsType, bytes / thresholds.keyBytes);
 }
 
-/** From this LFU counter up, a key is listed as hot. A key starts at 5, and about a thousand recent hits bring it here. */
+/** From this LFU counter up, a key stands out. A key starts at 5, and about a thousand recent hits bring it here. */
 export const WARM_FREQ = 20;

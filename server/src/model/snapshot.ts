@@ -8,6 +8,7 @@ export interface Snapshot {
   format: 'keyheat-snapshot';
   version: 1;
   takenAt: number;
+  seconds?: number;
   server: ServerSummary;
   scanned: number;
   total?: number;

@@ -62,3 +62,10 @@ export interface TriageReport {
   suspects: Suspect[];
   notices: Notice[];
 }
+
+export const LONGEST_SAMPLE_SECONDS = 60;
+
+/** What the user must agree to before traffic is sampled. */
+export const SAMPLE_WARNING =
+  'Sampling watches the traffic of the busiest node. With HOTKEYS it discards the results of an earlier session; ' +
+  'with MONITOR it can halve the throughput of the node while it runs. Only key names are kept.';

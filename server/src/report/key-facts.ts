@@ -1,6 +1,7 @@
 // The words of a key report, shared by the hover and `keyheat inspect`.
 import type { Copies, KeyReport, Matches } from '../model/key-report';
 import { WARM_FREQ, type KeyMeasurement } from '../model/measurement';
+import { evictionEffect } from './eviction';
 import { counted, formatBytes, formatCount, formatDuration, formatFigures, formatLength, formatShare } from './figures';
 
 /** One row. All of it is plain text that may come from a server: escape it. */
@@ -16,12 +17,13 @@ export interface Fact {
 
 /** The live figures of a report. Its name, slot and notices are shown apart. */
 export function keyFacts(report: KeyReport, now = Date.now()): Fact[] {
-  const { key, matches, copies, over, asOf } = report;
+  const { key, matches, copies, over, asOf, server } = report;
   return [
     ...(key ? figuresOf(key, over) : []),
+    ...(key && server?.policy ? [{ label: 'Eviction', value: server.policy, note: evictionEffect(server) }] : []),
     ...(matches ? matchesOf(matches, over) : []),
     ...(copies ? copiesOf(copies, over) : []),
-    ...(asOf === undefined ? [] : [{ label: 'Measured', value: `${formatDuration(Math.max(1000, now - asOf))} ago`, note: report.server?.label }]),
+    ...(asOf === undefined ? [] : [{ label: 'Measured', value: `${formatDuration(Math.max(1000, now - asOf))} ago`, note: server?.label }]),
   ];
 }
 
@@ -48,7 +50,7 @@ function rankOf(freq: number): string {
 
 function matchesOf({ from, examined, total, count, bytes, largest, hottest }: Matches, over?: string): Fact[] {
   const seen = total !== undefined && examined < total ? `${formatCount(examined)} of ${counted(total, 'key')}` : counted(examined, 'key');
-  const value = counted(count, 'key') + (bytes ? `, ${formatBytes(bytes)}` : '');
+  const value = (count === undefined ? 'not counted' : counted(count, 'key')) + (bytes ? `, ${formatBytes(bytes)}` : '');
   return [
     { label: 'Matches', value, note: `among ${seen} ${from === 'scan' ? 'scanned' : 'sampled'}` },
     ...listed('Largest', largest, over),

@@ -26,6 +26,7 @@ const snapshotV1: z.ZodType<Snapshot> = z.object({
   format: z.literal('keyheat-snapshot'),
   version: z.literal(1),
   takenAt: time,
+  seconds: count.optional(),
   server: z.object({
     label: z.string(),
     topology: z.enum(['standalone', 'cluster', 'sentinel', 'dump']),

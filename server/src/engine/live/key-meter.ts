@@ -1,0 +1,139 @@
+// Takes the live figures for one hover: of a key, of a sample of a pattern's keys, or of a set of copies.
+import type { Deployment } from '../../live/deployment';
+import { rawOf, textOf, type RawName } from '../../live/names';
+import { measurementsIn, probeKeys, type Probe } from '../../live/probe';
+import { scanNames } from '../../live/walk';
+import type { Thresholds } from '../../model/config';
+import type { KeyPart } from '../../model/key-pattern';
+import type { KeyReport, Notice } from '../../model/key-report';
+import { holesIn } from './live-names';
+import { distinct, KEY_DENIED, lengthWithheld, refusals, REPLICA, SHARED_COUNTER, withoutLfu } from './notices';
+import { highest } from './top-keys';
+
+/** SCAN MATCH would walk the whole keyspace however narrow the pattern, so all patterns share one sample of names. */
+const SAMPLED_NAMES = 5000;
+const SAMPLE_PAGE = 1000;
+const SAMPLE_LIFE_MS = 10_000;
+const MOST_PROBED_MATCHES = 200;
+export const MATCHES_SHOWN = 3;
+/** Suffixes that were picked to spread over the slots run past the count of copies. */
+const LEAST_SUFFIXES = 128;
+const MOST_SUFFIXES = 1025;
+
+export type Figures = Pick<KeyReport, 'key' | 'matches' | 'copies' | 'notices'>;
+
+interface Sample {
+  names: { raw: RawName; text: string }[];
+  total?: number;
+  complete: boolean;
+}
+
+export class KeyMeter {
+  private lastSample?: { takenAt: number; sample: Promise<Sample> };
+
+  constructor(readonly deployment: Deployment) {}
+
+  async key(name: RawName, thresholds: Thresholds): Promise<Figures> {
+    const probes = await probeKeys(this.deployment, [name], { thresholds });
+    const [probe] = probes;
+    if (probe.outcome === 'missing') {
+      const text = `No such key on ${this.deployment.server.label}. It may have expired, or be in another database or under a prefix.`;
+      return { notices: [{ kind: 'no-such-key', text }] };
+    }
+    const measured = probe.outcome === 'measured' ? probe : undefined;
+    const particular = [...(measured?.lengthWithheld ? [lengthWithheld(probe.node)] : []), ...(measured?.sharedCounter ? [SHARED_COUNTER] : [])];
+    return { key: measured?.key, notices: [...gapsOf(probes), ...particular] };
+  }
+
+  async matches(fits: (name: string) => boolean, thresholds: Thresholds): Promise<Figures> {
+    const { names, total, complete } = await this.sample();
+    const found: RawName[] = [];
+    let examined = 0;
+    for (; examined < names.length && found.length < MOST_PROBED_MATCHES; examined++) {
+      if (fits(names[examined].text)) found.push(names[examined].raw);
+    }
+    const probes = await probeKeys(this.deployment, found, { thresholds });
+    const keys = measurementsIn(probes);
+    const whole = complete && examined === names.length;
+    const [largest, hottest] = [highest(keys, 'bytes', MATCHES_SHOWN), highest(keys, 'freq', MATCHES_SHOWN)];
+    const partial: Notice = { kind: 'sampled', text: 'A sample can miss the largest and the hottest key. A scan sees them all.' };
+    return {
+      matches: { from: 'sample', examined, total: whole ? examined : total, count: found.length, largest, hottest },
+      notices: [...gapsOf(probes), ...(whole ? [] : [partial])],
+    };
+  }
+
+  /**
+   * The keys that differ only in the shard number. Any other run-time parts are taken from `example`, a key that exists.
+   * Gives undefined if it finds none.
+   */
+  async copies(parts: KeyPart[], thresholds: Thresholds, example?: string): Promise<Figures | undefined> {
+    const holes = parts.filter((part) => typeof part !== 'string');
+    const shard = holes.findLast(({ kind }) => kind === 'shard')!;
+    const texts = example === undefined ? [] : (holesIn(example, parts) ?? []);
+    const expected = shard.shard?.count;
+    const names = Array.from({ length: Math.min(MOST_SUFFIXES, Math.max(LEAST_SUFFIXES, (expected ?? 0) + 1)) }, (_, suffix) =>
+      rawOf(parts.map((part) => (typeof part === 'string' ? part : part === shard ? suffix : texts[holes.indexOf(part)])).join('')),
+    );
+    const probes = await probeKeys(this.deployment, await this.existing(names), { thresholds });
+    const keys = measurementsIn(probes);
+    if (keys.length === 0 || (expected ?? 0) >= MOST_SUFFIXES) return undefined;
+
+    const { primaries, slotMap } = this.deployment;
+    const spread = slotMap ? primaries.map((node) => ({ node, count: keys.filter((key) => key.node === node).length })) : [];
+    const bare = spread.filter(({ count }) => count === 0).map(({ node }) => node);
+    const uneven: Notice = { kind: 'uneven', text: `None of these keys is on ${bare.join(' or ')}, so the other nodes take all their load.` };
+    return { copies: { expected, keys, spread }, notices: [...gapsOf(probes), ...(bare.length > 0 ? [uneven] : [])] };
+  }
+
+  sample(): Promise<Sample> {
+    if (!this.lastSample || Date.now() - this.lastSample.takenAt > SAMPLE_LIFE_MS) {
+      this.lastSample = { takenAt: Date.now(), sample: this.takeSample() };
+      this.lastSample.sample.catch(() => (this.lastSample = undefined));
+    }
+    return this.lastSample.sample;
+  }
+
+  private async takeSample(): Promise<Sample> {
+    const { primaries } = this.deployment;
+    const wanted = Math.ceil(SAMPLED_NAMES / primaries.length);
+    const parts = await Promise.all(
+      primaries.map(async (address) => {
+        const node = await this.deployment.node(address);
+        const [total, first] = await Promise.all([node.keyCount(), scanNames(node, '0', Math.min(wanted, SAMPLE_PAGE))]);
+        let { names, cursor } = first;
+        for (let asked = SAMPLE_PAGE; cursor !== '0' && asked < wanted; asked += SAMPLE_PAGE) {
+          const page = await scanNames(node, cursor, SAMPLE_PAGE);
+          [names, cursor] = [names.concat(page.names), page.cursor];
+        }
+        return { names: [...new Set(names)], total, complete: cursor === '0' };
+      }),
+    );
+    // Taking turns keeps every node in a sample that is cut short.
+    const turns = parts.flatMap(({ names }) => names.map((raw, turn) => ({ raw, text: textOf(raw), turn })));
+    return {
+      names: turns.sort((a, b) => a.turn - b.turn),
+      total: parts.some(({ total }) => total === undefined) ? undefined : parts.reduce((sum, { total }) => sum + total!, 0),
+      complete: parts.every(({ complete }) => complete),
+    };
+  }
+
+  /** MEMORY USAGE is the one probe that counts no keyspace miss, and most of these names are only guesses. */
+  private async existing(names: RawName[]): Promise<RawName[]> {
+    const found = await Promise.all(
+      [...this.deployment.byOwner(names)].map(async ([address, own]) => {
+        const sizes = await (await this.deployment.node(address)).askEach('MEMORY USAGE', own);
+        return own.filter((_, at) => sizes[at] !== null);
+      }),
+    );
+    return found.flat();
+  }
+}
+
+function gapsOf(probes: Probe[]): Notice[] {
+  const nodes = [...new Set(probes.map(({ node }) => node))];
+  return distinct([
+    ...(probes.some(({ outcome }) => outcome === 'denied') ? [KEY_DENIED] : []),
+    ...nodes.flatMap((node) => [...refusals(node), ...(node.isReplica ? [REPLICA] : withoutLfu(node))]),
+  ]);
+}

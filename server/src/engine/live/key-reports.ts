@@ -1,0 +1,170 @@
+// Decides what a hover shows: fresh figures if they come in time, or else those at hand, and always why any are missing.
+import { rawOf, textOf, type RawName } from '../../live/names';
+import type { Analysis } from '../../model/analysis';
+import type { Thresholds } from '../../model/config';
+import { ConnectionError } from '../../model/connection';
+import type { KeyEntry } from '../../model/key-map';
+import { globOf, type KeyPart } from '../../model/key-pattern';
+import type { CachedFigures, KeyReport, Notice } from '../../model/key-report';
+import { sizeRatio, type KeyMeasurement } from '../../model/measurement';
+import { slotOf } from '../../redis/slots';
+import { formatDuration } from '../../report/figures';
+import { MATCHES_SHOWN, type Figures, type KeyMeter } from './key-meter';
+import { belongsTo, configOf, holesIn, inferPrefixes, knownPrefix, liveParts, nameOf, slotOfParts } from './live-names';
+import { NOT_CONNECTED, overWhat, settingsForBigKeys } from './notices';
+import type { Store } from './store';
+import { highest } from './top-keys';
+
+/** The live names that a report is about. */
+interface Subject {
+  parts: KeyPart[];
+  /** Its pattern in a scan. */
+  glob: string;
+  thresholds: Thresholds;
+  fits(name: string): boolean;
+  /** The name as bytes, if there is only one. */
+  raw?: RawName;
+}
+
+export class KeyReports {
+  /** By the glob of a prefix that is set at run time: what it seems to be on this server, the likeliest first. */
+  private readonly inferred = new Map<string, string[]>();
+
+  constructor(
+    private readonly store: Store,
+    private readonly meter?: KeyMeter,
+  ) {}
+
+  async ofEntry(entry: KeyEntry, analysis: Analysis, deadline: number): Promise<KeyReport> {
+    const subject = (): Subject => this.subjectOf(entry, analysis);
+    const report = await this.within(deadline, subject, async (meter) => {
+      await this.inferPrefix(entry, analysis, meter);
+      return this.measure(subject(), meter);
+    });
+    return { ...report, notices: [...report.notices, ...this.prefixNotice(entry, analysis)] };
+  }
+
+  /** With `asGlob`, each `*` in the name stands for any text. */
+  ofName(raw: RawName, thresholds: Thresholds, deadline: number, asGlob = false): Promise<KeyReport> {
+    const name = textOf(raw);
+    const parts = asGlob ? name.split(/(\*)/).map((part): KeyPart => (part === '*' ? { name: '', kind: 'entity' } : part)) : [name];
+    const subject = { parts, glob: name, thresholds, raw: asGlob ? undefined : raw, fits: (other: string) => !!holesIn(other, parts) };
+    return this.within(deadline, () => subject, (meter) => this.measure(subject, meter));
+  }
+
+  cached(entry: KeyEntry, analysis: Analysis): CachedFigures | undefined {
+    const subject = this.subjectOf(entry, analysis);
+    const keys = this.known(subject);
+    if (keys.length === 0) return undefined;
+    const [[largest = keys[0]], [hottest]] = [highest(keys, 'bytes'), highest(keys, 'freq')];
+    return { exact: subject.raw !== undefined, largest, hottest, big: keys.some((key) => sizeRatio(key, subject.thresholds) > 1) };
+  }
+
+  private subjectOf(entry: KeyEntry, analysis: Analysis): Subject {
+    const parts = liveParts(entry, knownPrefix(entry, analysis) ?? this.inferred.get(entry.prefix!.glob)?.[0]);
+    const name = nameOf(parts);
+    return {
+      parts,
+      glob: entry.pattern.glob,
+      thresholds: configOf(entry, analysis).thresholds,
+      raw: name === undefined ? undefined : rawOf(name),
+      fits: (other) => belongsTo(other, parts, entry, analysis),
+    };
+  }
+
+  /** Work that misses the deadline goes on, so its figures are at hand for the next hover. */
+  private async within(deadline: number, subject: () => Subject, work: (meter: KeyMeter) => Promise<Figures>): Promise<KeyReport> {
+    const { meter } = this;
+    if (!meter) return this.report(subject(), this.atHand(subject(), this.store.snapshot ? [] : [NOT_CONNECTED]));
+    let timer: NodeJS.Timeout | undefined;
+    const late = new Promise<never>((_, reject) => {
+      const slow = `${meter.deployment.server.label} did not answer within ${formatDuration(deadline)}.`;
+      timer = setTimeout(() => reject(meter.deployment.trouble ?? new ConnectionError('timeout', slow)), deadline);
+    });
+    try {
+      const figures = await Promise.race([work(meter), late]);
+      return this.report(subject(), figures);
+    } catch (error) {
+      if (!(error instanceof ConnectionError)) throw error;
+      const kind = error.kind === 'permission' ? 'not-permitted' : 'no-answer';
+      return this.report(subject(), this.atHand(subject(), [{ kind, text: error.message }]));
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  private async measure(subject: Subject, meter: KeyMeter): Promise<Figures> {
+    const { raw, thresholds } = subject;
+    if (raw !== undefined) {
+      const { key, notices } = await meter.key(raw, thresholds);
+      this.store.update(key ? [key] : [], notices[0]?.kind === 'no-such-key' ? [textOf(raw)] : []);
+      return { key: key && this.store.get(key.key), notices };
+    }
+    const holes = subject.parts.filter((part) => typeof part !== 'string');
+    const sharded = holes.some(({ kind }) => kind === 'shard');
+    const copies = sharded && holes.length === 1 ? await this.measureCopies(subject, meter) : undefined;
+    if (copies) return copies;
+
+    const scanned = this.store.snapshot?.patterns.some(({ pattern }) => pattern === subject.glob);
+    const figures = scanned ? this.atHand(subject, []) : await meter.matches(subject.fits, thresholds);
+    const { largest = [], hottest = [] } = figures.matches ?? {};
+    if (!scanned) this.store.update([...largest, ...hottest]);
+    const example = hottest[0] ?? largest[0];
+    return (sharded && holes.length > 1 && example && (await this.measureCopies(subject, meter, example.key))) || figures;
+  }
+
+  private async measureCopies({ parts, thresholds }: Subject, meter: KeyMeter, example?: string): Promise<Figures | undefined> {
+    const figures = await meter.copies(parts, thresholds, example);
+    this.store.update(figures?.copies?.keys ?? []);
+    return figures;
+  }
+
+  private known({ raw, parts, fits }: Subject): KeyMeasurement[] {
+    if (raw === undefined) return this.store.select(globOf(parts), (name) => !!holesIn(name, parts)).filter(({ key }) => fits(key));
+    const key = this.store.get(textOf(raw));
+    return key ? [key] : [];
+  }
+
+  private atHand(subject: Subject, notices: Notice[]): Figures & Pick<KeyReport, 'asOf'> {
+    const { snapshot } = this.store;
+    const keys = this.known(subject);
+    if (subject.raw !== undefined && keys.length > 0) return { key: keys[0], asOf: keys[0].measuredAt, notices };
+    if (!snapshot) return { notices };
+    if (subject.raw !== undefined) {
+      const unlisted: Notice = { kind: 'not-connected', text: 'The snapshot does not list this key. Connect to a server to measure it.' };
+      return { notices: notices.length > 0 ? notices : [unlisted] };
+    }
+    const usage = snapshot.patterns.find(({ pattern }) => pattern === subject.glob);
+    const [largest, hottest] = [highest(keys, 'bytes', MATCHES_SHOWN), highest(keys, 'freq', MATCHES_SHOWN)];
+    const { scanned: examined, total, takenAt } = snapshot;
+    return { matches: { from: 'scan', examined, total, count: usage?.keys, bytes: usage?.bytes, largest, hottest }, asOf: takenAt, notices };
+  }
+
+  private report({ parts, raw, thresholds }: Subject, figures: Figures): KeyReport {
+    const server = this.meter?.deployment.server ?? this.store.snapshot?.server;
+    const largest = figures.key ?? figures.matches?.largest[0] ?? highest(figures.copies?.keys ?? [], 'bytes')[0];
+    const over = largest && overWhat(largest, thresholds);
+    return {
+      ...figures,
+      name: nameOf(parts) ?? globOf(parts),
+      slot: raw === undefined ? slotOfParts(parts) : slotOf(Buffer.from(raw, 'latin1')),
+      server,
+      over,
+      notices: [...figures.notices, ...(over && server && largest.type !== 'string' ? settingsForBigKeys(server) : [])],
+    };
+  }
+
+  private async inferPrefix(entry: KeyEntry, analysis: Analysis, meter: KeyMeter): Promise<void> {
+    if (knownPrefix(entry, analysis) !== undefined || this.inferred.get(entry.prefix!.glob)?.length) return;
+    const names = [...(await meter.sample()).names.map(({ text }) => text), ...this.store.all.map(({ key }) => key)];
+    this.inferred.set(entry.prefix!.glob, inferPrefixes(entry, analysis, names));
+  }
+
+  private prefixNotice(entry: KeyEntry, analysis: Analysis): Notice[] {
+    const prefixes = knownPrefix(entry, analysis) === undefined ? this.inferred.get(entry.prefix!.glob) : undefined;
+    if (!prefixes) return [];
+    const [best, ...others] = prefixes.slice(0, 4).map((prefix) => (prefix ? `\`${prefix}\`` : 'no prefix'));
+    const guess = best ? `the live keys suggest ${best}${others.length > 0 ? ` (or ${others.join(', ')})` : ''}` : 'no live key shows it';
+    return [{ kind: 'prefix', text: `The client's prefix is set at run time, and ${guess}. \`keyPrefix\` in keyheat.json settles it.` }];
+  }
+}

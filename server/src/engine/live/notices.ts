@@ -1,0 +1,102 @@
+// Why a figure is missing, and what the server's settings mean. Hovers and every command share these words.
+import type { CommandName } from '../../live/allow-list';
+import type { RedisNode } from '../../live/node';
+import type { Thresholds } from '../../model/config';
+import type { ServerSummary } from '../../model/connection';
+import type { Notice } from '../../model/key-report';
+import type { KeyMeasurement } from '../../model/measurement';
+import { evictionEffect } from '../../report/eviction';
+import { formatBytes, formatCount } from '../../report/figures';
+
+export const NOT_CONNECTED: Notice = { kind: 'not-connected', text: 'Not connected. Connect to a server to see live size and heat.' };
+
+export const KEY_DENIED: Notice = {
+  kind: 'not-permitted',
+  text: 'The ACL of this user does not permit this key. Give the user a key pattern that covers it, such as `~*`.',
+};
+
+export const SHARED_COUNTER: Notice = {
+  kind: 'shared-counter',
+  text: 'No heat: the server keeps one object, and one counter, for all the keys that hold this small integer.',
+};
+
+export const REPLICA: Notice = {
+  kind: 'replica',
+  text: "No heat: a replica does not see its primary's reads. Measure on the primary for OBJECT FREQ.",
+};
+
+/** The figure that is lost with each command. */
+const LOSSES: [figure: string, ...commands: CommandName[]][] = [
+  ['size', 'MEMORY USAGE'],
+  ['heat', 'OBJECT FREQ', 'OBJECT IDLETIME'],
+  ['encoding', 'OBJECT ENCODING'],
+  ['type or length', 'TYPE'],
+  ['length', 'STRLEN', 'HLEN', 'LLEN', 'SCARD', 'ZCARD', 'XLEN'],
+  ['TTL', 'PTTL'],
+  ['eviction policy or load', 'INFO'],
+  ['count of keys', 'DBSIZE'],
+  ['slow log', 'SLOWLOG GET'],
+];
+
+export function refusals({ refused }: RedisNode): Notice[] {
+  return LOSSES.flatMap(([figure, ...commands]): Notice[] => {
+    const lost = commands.filter((command) => refused.has(command));
+    if (lost.length === 0) return [];
+    const names = lost.map((command) => `\`${command}\``).join(', ');
+    if (refused.get(lost[0]) === 'absent') return [{ kind: 'not-supported', text: `No ${figure}: this server does not offer ${names}.` }];
+    const rules = lost.map((command) => `+${command.toLowerCase().replace(' ', '|')}`).join(' ');
+    return [{ kind: 'not-permitted', text: `No ${figure}: this user is not permitted ${names}. Add \`${rules}\` to its ACL.` }];
+  });
+}
+
+export function lengthWithheld({ touches }: RedisNode): Notice {
+  const cause = touches === 'denied' ? 'add `+client|no-touch` to the ACL of this user' : 'this server has no `CLIENT NO-TOUCH` (Redis 7.2)';
+  return { kind: 'length-withheld', text: `No length for small keys, as asking would count as a use of the key: ${cause}.` };
+}
+
+/** Nothing if the node has LFU counters. The command keeps the policy's choice of which keys may go. */
+export function withoutLfu({ lfu, info }: RedisNode): Notice[] {
+  if (lfu) return [];
+  const { maxmemory_policy: policy, maxmemory } = info;
+  const wanted = policy?.startsWith('allkeys') ? 'allkeys-lfu' : 'volatile-lfu';
+  const effect = evictionEffect({ policy: wanted, maxMemory: maxmemory === undefined ? undefined : Number(maxmemory) });
+  const text =
+    `No OBJECT FREQ: it needs an LFU eviction policy${policy ? `, and this server has \`${policy}\`` : ''}. ` +
+    `With \`${wanted}\`, ${effect}. A triage that samples traffic finds hot keys without it.`;
+  return [{ kind: 'no-lfu', text, command: `CONFIG SET maxmemory-policy ${wanted}` }];
+}
+
+/** What the server's settings mean for a big collection. */
+export function settingsForBigKeys(server: ServerSummary): Notice[] {
+  const { policy, maxMemory, lazyDelete, topology } = server;
+  if (topology === 'dump') return [];
+  const eviction = `With \`${policy}\`, ${evictionEffect(server)}. The reply to a whole read of a big key counts towards that limit.`;
+  return [...(policy && maxMemory ? [{ kind: 'eviction' as const, text: eviction }] : []), lazyFreeing(lazyDelete)];
+}
+
+function lazyFreeing(lazyDelete?: boolean): Notice {
+  if (lazyDelete) return { kind: 'lazy-free', text: 'This server frees memory in the background, so DEL does not block on a big key.' };
+  if (lazyDelete === undefined) {
+    return { kind: 'lazy-free', text: '`CONFIG GET` is refused, so whether DEL blocks on a big key is unknown. UNLINK never does.' };
+  }
+  return {
+    kind: 'lazy-free',
+    text: 'DEL of a big key blocks this server while it frees the memory. Use UNLINK, or have every DEL free it in the background.',
+    command: 'CONFIG SET lazyfree-lazy-user-del yes',
+  };
+}
+
+/** `over 5,000 elements and 1 MB` */
+export function overWhat({ type, bytes = 0, length }: KeyMeasurement, { elements, stringBytes, keyBytes }: Thresholds): string | undefined {
+  const limits = [
+    type === 'string' && (length ?? bytes) > stringBytes && `${formatBytes(stringBytes)} for a string`,
+    type !== 'string' && (length ?? 0) > elements && `${formatCount(elements)} elements`,
+    bytes > keyBytes && formatBytes(keyBytes),
+  ].filter(Boolean);
+  return limits.length > 0 ? `over ${limits.join(' and ')}` : undefined;
+}
+
+/** Every node of a cluster tends to have the same to say. */
+export function distinct(notices: Notice[]): Notice[] {
+  return [...new Map(notices.map((notice) => [notice.text, notice])).values()];
+}

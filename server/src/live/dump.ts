@@ -1,0 +1,79 @@
+// Loads a copy of an RDB file into a throwaway server that only this user can reach, so that it can be scanned like any other.
+import { spawn, type ChildProcess } from 'node:child_process';
+import { once } from 'node:events';
+import { constants, rmSync } from 'node:fs';
+import { copyFile, mkdtemp } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import which from 'which';
+import { UserError } from '../model/errors';
+
+const SETTINGS = {
+  port: '0',
+  unixsocketperm: '700',
+  dbfilename: 'dump.rdb',
+  save: '',
+  appendonly: 'no',
+  databases: '256',
+  'sanitize-dump-payload': 'yes',
+};
+
+export interface LoadedDump {
+  socket: string;
+  /** Ends the server and removes the copy. */
+  discard(): void;
+}
+
+export async function loadDump(file: string, program?: string, signal?: AbortSignal): Promise<LoadedDump> {
+  const folder = await mkdtemp(join(tmpdir(), 'keyheat-'));
+  const socket = join(folder, 'redis.sock');
+  let server: ChildProcess | undefined;
+  const discard = (): void => {
+    process.off('exit', discard);
+    server?.kill('SIGKILL');
+    rmSync(folder, { recursive: true, force: true });
+  };
+  process.on('exit', discard);
+  try {
+    await copyFile(file, join(folder, SETTINGS.dbfilename), constants.COPYFILE_FICLONE).catch(({ code }: NodeJS.ErrnoException) => {
+      throw new UserError(`Cannot read the dump ${file}: ${code === 'ENOENT' ? 'there is no such file' : code}.`);
+    });
+    const words = Object.entries({ ...SETTINGS, dir: folder, unixsocket: socket }).flatMap(([name, value]) => [`--${name}`, value]);
+    // In a group of its own, it outlives the Ctrl-C that asks for a partial report.
+    server = spawn(findServer(program), words, { stdio: ['ignore', 'pipe', 'ignore'], detached: true, env: { ...process.env, LC_ALL: 'C' } });
+    await ready(server, file, signal);
+    return { socket, discard };
+  } catch (error) {
+    discard();
+    throw error;
+  }
+}
+
+function findServer(program?: string): string {
+  const names = program ? [program] : ['redis-server', 'valkey-server'];
+  const found = names.map((name) => which.sync(name, { nothrow: true })).find(Boolean);
+  if (found) return found;
+  throw new UserError(`Scanning a dump needs ${names.join(' or ')}, which was not found. Install it, or name it with --redis-server.`);
+}
+
+function ready(server: ChildProcess, file: string, signal?: AbortSignal): Promise<void> {
+  return new Promise((resolve, reject) => {
+    let log = '';
+    server.stdout!.on('data', (chunk: Buffer) => {
+      log = (log + chunk).slice(0, 100_000);
+      if (/ready to accept connections/i.test(log)) resolve();
+    });
+    once(server, 'close', { signal }).then(
+      () => reject(new UserError(`${file} could not be loaded: ${loadFailure(log)}`)),
+      (error: Error) => reject(signal?.aborted ? new UserError('Cancelled while the dump was loading.') : error),
+    );
+  });
+}
+
+function loadFailure(log: string): string {
+  if (/handle RDB format version/.test(log)) return 'a newer or different server wrote it. Name a matching one with --redis-server.';
+  if (/Wrong signature/.test(log)) return 'it is not an RDB file.';
+  if (/module/i.test(/^.* # .*RDB.*$/m.exec(log)?.[0] ?? '')) return 'it holds the data of a module that the local server lacks.';
+  if (/Short read|Unexpected EOF|RDB CRC|checksum|Internal error in RDB/i.test(log)) return 'it is cut short or damaged.';
+  return `the local server stopped. ${/^.* # (.*)\n?$/.exec(log.trim().split('\n').at(-1) ?? '')?.[1] ?? 'It may be out of memory.'}`;
+}
