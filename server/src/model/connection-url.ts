@@ -1,6 +1,7 @@
 import { ConnectionError, type ConnectionProfile, type Secrets, type TlsSettings } from './connection';
 
-const URL_SHAPE = /^(?:([a-z+]+):\/\/)?(?:(.*)@)?([^/?]*)([^?]*)(?:\?(.*))?$/is;
+/** `new URL` takes neither several hosts nor a pasted password with `/`, `#` or `?` in it. An `@` in a path or an option ends no password. */
+const URL_SHAPE = /^(?:([a-z+]+):\/\/)?(?:(?!\/)((?:(?!\?(?:db|ca|cert|key|servername|map|password)=).)*)@)?([^/?]*)([^?]*)(?:\?(.*))?$/is;
 const SCHEME = /^(?:(?:redis|valkey)(s)?(\+sentinel)?|(?:redis\+)?(unix))$/;
 const ADDRESS = /^(\[[\da-f:.]+\]|[\p{L}\p{N}_.-]+)(?::(\d{1,5}))?$/iu;
 const TLS_OPTIONS = { ca: 'ca', cert: 'cert', key: 'key', servername: 'serverName' } as const;

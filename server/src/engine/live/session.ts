@@ -86,12 +86,14 @@ export class LiveSession extends EventEmitter<{ status: [ConnectionStatus]; meas
     }
     if (this.deployment !== deployment) return;
     this.reports = new KeyReports(this.store, new KeyMeter(deployment));
-    let facts: unknown;
+    let published: unknown;
     deployment.onCheck = () => {
       const { server, trouble, slotMap } = deployment;
       const { label } = server;
       this.setStatus(trouble ? { state: 'reconnecting', label, kind: trouble.kind, reason: trouble.message } : { state: 'connected', label, server });
-      if (!isDeepStrictEqual(facts, (facts = [server.lazyDelete, slotMap]))) this.publish();
+      const facts = [server.lazyDelete, slotMap];
+      if (!isDeepStrictEqual(facts, published)) this.publish();
+      published = facts;
     };
     deployment.onCheck();
   }

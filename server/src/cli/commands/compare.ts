@@ -1,0 +1,23 @@
+import type { Command } from 'commander';
+import { examples, formatOption } from '../options';
+import { print, printJson } from '../terminal/output';
+
+export function addCompare(program: Command): void {
+  program
+    .command('compare')
+    .description('show what changed between two snapshots, to confirm that a fix worked')
+    .argument('<before>', 'a file that `scan --out` saved')
+    .argument('<after>', 'a later one')
+    .addOption(formatOption('text', 'json', 'html'))
+    .addHelpText('after', examples(['keyheat compare before.json after.json', 'Which keys are no longer big or hot']))
+    .action(compare);
+}
+
+async function compare(before: string, after: string, { format }: { format: string }): Promise<void> {
+  const { readSnapshot } = await import('../../engine/live/snapshots');
+  const { compareSnapshots } = await import('../../engine/live/compare');
+  const comparison = compareSnapshots(await readSnapshot(before), await readSnapshot(after));
+  if (format === 'json') printJson(comparison);
+  else if (format === 'html') print((await import('../../report/html')).comparisonHtml(comparison));
+  else print((await import('../measuring/compare-text')).compareText(comparison));
+}

@@ -1,0 +1,61 @@
+import { InvalidArgumentError, type Command } from 'commander';
+import { UserError } from '../../model/errors';
+import { LONGEST_SAMPLE_SECONDS, SAMPLE_WARNING } from '../../model/triage';
+import { printReportJson } from '../measuring/json';
+import { interruptible, withConnection, withLiveOptions, type LiveOptions } from '../measuring/session';
+import { examples, formatOption, positiveNumber } from '../options';
+import { print, printNote } from '../terminal/output';
+import { withProgress } from '../terminal/progress';
+
+interface TriageOptions extends LiveOptions {
+  node?: string;
+  sample?: number;
+  yes?: boolean;
+  fullSpeed?: boolean;
+}
+
+export function addTriage(program: Command): void {
+  withLiveOptions(program.command('triage'))
+    .description('in an incident, go from the busiest node to its keys, their lines and a fix')
+    .addOption(formatOption('text', 'json', 'html'))
+    .option('--sample <seconds>', 'also watch the traffic, with HOTKEYS or MONITOR: it finds hot keys without LFU', sampleSeconds)
+    .option('-y, --yes', 'do not ask before sampling')
+    .option('--node <host:port>', 'search this node in place of the busiest')
+    .option('--full-speed', 'search with a whole server core, not a tenth')
+    .addHelpText(
+      'after',
+      examples(
+        ['keyheat triage --url redis://cache.internal:6379', 'Load, slow log and suspects, in about five seconds'],
+        ['keyheat triage --url redis://cache.internal:6379 --sample 5', 'Also watch five seconds of traffic'],
+      ),
+    )
+    .action(triage);
+}
+
+function sampleSeconds(value: string): number {
+  if (positiveNumber(value) > LONGEST_SAMPLE_SECONDS) throw new InvalidArgumentError(`It must be at most ${LONGEST_SAMPLE_SECONDS}.`);
+  return Number(value);
+}
+
+async function triage(options: TriageOptions): Promise<void> {
+  const { node, sample, yes, fullSpeed, format } = options;
+  if (sample && !yes) await confirmSampling();
+  const report = await withProgress('Connecting', ({ update }) =>
+    withConnection(options, (session, root) =>
+      interruptible((signal) => session.triage({ root, node, sampleSeconds: sample, fullSpeed, signal, onProgress: update })),
+    ),
+  );
+  if (format === 'json') printReportJson(report);
+  else if (format === 'html') print((await import('../../report/html')).reportHtml(report));
+  else print((await import('../measuring/triage-text')).triageText(report));
+}
+
+/** In a script nobody can be asked, and writing `--sample` there is the consent. */
+async function confirmSampling(): Promise<void> {
+  printNote(SAMPLE_WARNING);
+  if (!process.stdin.isTTY || !process.stderr.isTTY) return;
+  const prompt = (await import('node:readline/promises')).createInterface({ input: process.stdin, output: process.stderr });
+  const answer = await prompt.question('Sample the traffic? [y/N] ').catch(() => 'no');
+  prompt.close();
+  if (!/^y/i.test(answer.trim())) throw new UserError('Cancelled. Without --sample, a triage does not watch the traffic.');
+}

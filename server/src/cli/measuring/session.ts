@@ -1,0 +1,54 @@
+// What `inspect`, `scan` and `triage` share: their options, the connection, and the project whose lines they name.
+import { Option, type Command } from 'commander';
+import type { LiveSession } from '../../engine/live/session';
+import { ConnectionError } from '../../model/connection';
+import { parseUrl } from '../../model/connection-url';
+import { UserError } from '../../model/errors';
+
+export interface LiveOptions {
+  url?: string;
+  project: string;
+  code: boolean;
+  format: string;
+}
+
+export function withLiveOptions(command: Command): Command {
+  return command
+    .addOption(new Option('-u, --url <url>', 'redis://, rediss://, redis+sentinel:// or unix://').env('KEYHEAT_URL'))
+    .option('--project <folder>', 'the code to find the keys in', '.')
+    .option('--no-code', 'read no code, and name no lines')
+    .addHelpText('after', '\nKEYHEAT_PASSWORD keeps the password out of the URL, and so out of the shell history.');
+}
+
+/** Connects first, so that a bad URL fails before any code is read. */
+export function withConnection<T>(options: LiveOptions, work: (session: LiveSession, root: string) => Promise<T>): Promise<T> {
+  if (!options.url) throw new UserError('Name a server with --url, or in KEYHEAT_URL.');
+  const { profile, secrets } = parseUrl(options.url);
+  const { KEYHEAT_PASSWORD: password, KEYHEAT_SENTINEL_PASSWORD: sentinelPassword } = process.env;
+  return withSession(options, async (session, root) => {
+    await session.connect(profile, { password, sentinelPassword, ...secrets }).catch((error: unknown) => {
+      if (!(error instanceof ConnectionError) || error.kind !== 'password' || password || secrets.password) throw error;
+      throw new UserError(`${error.message} Give it in KEYHEAT_PASSWORD.`);
+    });
+    return work(session, root);
+  });
+}
+
+export async function withSession<T>(options: LiveOptions, work: (session: LiveSession, root: string) => Promise<T>): Promise<T> {
+  const { LiveSession } = await import('../../engine/live/session');
+  const root = options.project;
+  const session = new LiveSession();
+  return work(session, root).finally(() => session.disconnect());
+}
+
+/** The first Ctrl-C ends the work early, with its results so far. A second one ends the process. */
+export async function interruptible<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  const controller = new AbortController();
+  const interrupt = (): void => {
+    process.exitCode = 130;
+    if (controller.signal.aborted) process.exit();
+    controller.abort();
+  };
+  process.on('SIGINT', interrupt).on('SIGTERM', interrupt);
+  return work(controller.signal).finally(() => process.off('SIGINT', interrupt).off('SIGTERM', interrupt));
+}
