@@ -1,5 +1,5 @@
 // Bundles the command, the language server and the extension into dist/.
-import { cpSync, existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 import { thirdPartyNotices } from './notices.mjs';
 
@@ -20,6 +20,17 @@ const sharedParser = {
   setup: (bundler) => bundler.onResolve({ filter: /^ts-morph$/ }, () => ({ path: './parser.js', external: true })),
 };
 
+// Fixes copy the text of server/runtime into users' projects, so the bundle carries it as data.
+const runtimeSources = {
+  name: 'runtime-sources',
+  setup: (bundler) =>
+    bundler.onLoad({ filter: /helpers[\\/]sources\.ts$/ }, () => {
+      const paths = readdirSync('server/runtime', { recursive: true }).filter((path) => path.endsWith('.ts'));
+      const sources = paths.map((path) => [path.replaceAll('\\', '/'), readFileSync(`server/runtime/${path}`, 'utf8')]);
+      return { contents: `export const runtimeSource = (path) => (${JSON.stringify(Object.fromEntries(sources))})[path];` };
+    }),
+};
+
 const entryPoints = Object.entries({
   keyheat: 'server/src/cli/main.ts',
   server: 'server/src/lsp/main.ts',
@@ -28,7 +39,7 @@ const entryPoints = Object.entries({
 
 const bundles = await Promise.all([
   build({ ...common, entryPoints: { parser: 'ts-morph' }, minify: true }),
-  build({ ...common, entryPoints: Object.fromEntries(entryPoints), external: ['vscode'], plugins: [sharedParser] }),
+  build({ ...common, entryPoints: Object.fromEntries(entryPoints), external: ['vscode'], plugins: [sharedParser, runtimeSources] }),
 ]);
 writeFileSync('dist/THIRD-PARTY-NOTICES.txt', thirdPartyNotices(bundles.map(({ metafile }) => metafile)));
 

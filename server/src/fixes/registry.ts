@@ -1,3 +1,43 @@
 import type { Fix } from './fix';
+import { countKeys } from './recipes/count-keys';
+import { deleteGradually } from './recipes/delete-gradually';
+import { readFromReplicas } from './recipes/read-from-replicas';
+import { splitStock } from './recipes/split-stock';
+import { splitValue } from './recipes/split-value';
+import { boundGrowth } from './remedies/bound-growth';
+import { chunkArguments } from './remedies/chunk-arguments';
+import { coalesceWrites } from './remedies/coalesce-writes';
+import { compressValue } from './remedies/compress-value';
+import { dropHashTag } from './remedies/drop-hash-tag';
+import { floorMod } from './remedies/floor-mod';
+import { localCache, pubSubCache, trackedCache } from './remedies/local-cache';
+import { replicateKey } from './remedies/replicate-key';
+import { scan } from './remedies/scan';
+import { selectFields } from './remedies/select-fields';
+import { shardCounter } from './remedies/shard-counter';
+import { shardHash } from './remedies/shard-hash';
+import { unlink } from './remedies/unlink';
 
-export const FIXES: readonly Fix[] = [];
+/** From the cheapest to the most far-reaching. `suitable.ts` reorders them for a finding. */
+export const FIXES: readonly Fix[] = [
+  unlink,
+  selectFields,
+  localCache,
+  pubSubCache,
+  trackedCache,
+  replicateKey,
+  scan,
+  chunkArguments,
+  coalesceWrites,
+  boundGrowth,
+  shardCounter,
+  shardHash,
+  dropHashTag,
+  floorMod,
+  compressValue,
+  countKeys,
+  deleteGradually,
+  readFromReplicas,
+  splitValue,
+  splitStock,
+];

@@ -1,0 +1,169 @@
+import type { ts } from 'ts-morph';
+import type { Analysis } from '../../model/analysis';
+import type { TextEdit, WorkspaceEdit } from '../../model/edit';
+import { refuse } from '../fix';
+import type { Helper } from '../helpers/link';
+import { NewModules, type OwnModule, stemOf } from '../helpers/new-modules';
+import { addToHead, type Binding, extendImport, formatOf, importLine, importsFrom, specifierFor } from './modules';
+import { citeNode, commentsIn, firstSyntaxError, indentationOf, isSaved, parse, startWithComments } from './source';
+import { restyle, styleOf } from './style';
+
+type Module = Helper | OwnModule;
+
+interface FileDraft {
+  source: ts.SourceFile;
+  edits: TextEdit[];
+  /** Whole lines, which go before any other insertion at their offset. */
+  lines: TextEdit[];
+  /** By the module's stem. */
+  imports: Map<string, { module: Module; bindings: Binding[] }>;
+  blocks: string[];
+  newNames: Set<string>;
+}
+
+/** The changes of a fix. Noting them is cheap; `finish` writes the helpers and the imports. */
+export class Draft {
+  private readonly files = new Map<string, FileDraft>();
+  private readonly lateSteps: ((modules: NewModules) => void)[] = [];
+
+  constructor(readonly analysis: Analysis) {}
+
+  source(file: string): ts.SourceFile {
+    const known = this.files.get(file);
+    if (known) return known.source;
+    const source = parse(file, this.analysis.text(file) ?? refuse(`${file} cannot be read.`));
+    const error = firstSyntaxError(source);
+    if (error !== undefined) refuse(`There is a syntax error at ${citeNode(source, error)}.`);
+    this.files.set(file, { source, edits: [], lines: [], imports: new Map(), blocks: [], newNames: new Set() });
+    return source;
+  }
+
+  insert(source: ts.SourceFile, offset: number, text: string): void {
+    this.of(source).edits.push({ start: offset, end: offset, text });
+  }
+
+  /** Comments in the replaced stretch are kept. */
+  replaceRange(source: ts.SourceFile, start: number, end: number, text: string): void {
+    const comments = commentsIn(source, start, end).filter((found) => !text.includes(found));
+    const kept = comments.map((found) => (found.startsWith('//') ? `/*${found.slice(2).replaceAll('*/', '* /')} */` : found));
+    this.of(source).edits.push({ start, end, text: [...kept, text].join(' ') });
+  }
+
+  replace(node: ts.Node, text: string): void {
+    this.replaceRange(node.getSourceFile(), node.getStart(), node.end, text);
+  }
+
+  /** Takes out a statement, with the comments above it and the blank lines below. */
+  remove(statement: ts.Node): void {
+    const source = statement.getSourceFile();
+    const end = statement.end + /^\s*/.exec(source.text.slice(statement.end))![0].length;
+    this.of(source).edits.push({ start: startWithComments(statement), end, text: '' });
+  }
+
+  wrap(node: ts.Node, before: string, after: string): void {
+    this.insert(node.getSourceFile(), node.getStart(), before);
+    this.insert(node.getSourceFile(), node.end, after);
+  }
+
+  /** Puts lines above a statement and its comments. */
+  insertAbove(statement: ts.Node, lines: string): void {
+    const source = statement.getSourceFile();
+    const lineBreak = styleOf(source).eol + indentationOf(statement);
+    const start = startWithComments(statement);
+    this.of(source).lines.push({ start, end: start, text: lines.split(/\r?\n/).join(lineBreak) + lineBreak });
+  }
+
+  /** Adds top-level code below the imports. It is written in this project's style, and gets the file's. */
+  declare(source: ts.SourceFile, code: string): void {
+    this.of(source).blocks.push(code);
+  }
+
+  /** A name that nothing in the file uses. */
+  freeName(source: ts.SourceFile, wanted: string): string {
+    const { newNames } = this.of(source);
+    for (let count = 1; ; count++) {
+      const name = count === 1 ? wanted : wanted + count;
+      if (newNames.has(name) || hasIdentifier(source, name)) continue;
+      newNames.add(name);
+      return name;
+    }
+  }
+
+  /** Imports a name from a helper or a new module, and gives the name that it has in this file. */
+  use(source: ts.SourceFile, module: Module, name: string): string {
+    const { imports } = this.of(source);
+    const stem = stemOf(module);
+    const entry = imports.get(stem) ?? { module, bindings: [] };
+    imports.set(stem, entry);
+    let binding = entry.bindings.find((other) => other.name === name);
+    if (!binding) {
+      const imported = importsFrom(source, (specifier) => specifier.includes(`/${stem}`));
+      const existing = imported.find((element) => (element.propertyName ?? element.name).getText() === name);
+      const local = existing?.name.getText() ?? (isSaved(source.fileName) ? this.freeName(source, name) : name);
+      entry.bindings.push((binding = { name, local }));
+    }
+    return binding.local;
+  }
+
+  /** Defers a step that needs to know where helpers go. */
+  whenPlacing(step: (modules: NewModules) => void): void {
+    this.lateSteps.push(step);
+  }
+
+  overlaps(other: Draft): boolean {
+    return [...other.files].some(([file, { edits }]) => {
+      return this.files.get(file)?.edits.some((own) => edits.some(({ start, end }) => start < own.end && own.start < end));
+    });
+  }
+
+  finish(): WorkspaceEdit {
+    const modules = new NewModules(this.analysis);
+    for (const step of this.lateSteps) step(modules);
+    const changed = [...this.files.values()].flatMap((draft) => {
+      const edits = [...this.headEdits(draft, modules), ...draft.lines, ...draft.edits];
+      return edits.length === 0 ? [] : [{ file: draft.source.fileName, before: draft.source.text, edits: merged(edits) }];
+    });
+    return { created: modules.created, changed };
+  }
+
+  private headEdits({ source, imports, blocks }: FileDraft, modules: NewModules): TextEdit[] {
+    const format = formatOf(this.analysis, source);
+    const edits: TextEdit[] = [];
+    const lines: string[] = [];
+    const inlined: string[] = [];
+    for (const { module, bindings } of imports.values()) {
+      if (!isSaved(source.fileName)) {
+        inlined.push(...modules.inline(source, module as Helper));
+        continue;
+      }
+      const specifier = specifierFor(this.analysis, source, modules.place(source, module, bindings.map(({ name }) => name)));
+      const present = importsFrom(source, (other) => other === specifier);
+      const missing = bindings.filter(({ local }) => !importsFrom(source, () => true).some(({ name }) => name.getText() === local));
+      if (missing.length === 0) continue;
+      if (present.length > 0) edits.push(extendImport(format, present.at(-1)!, missing));
+      else lines.push(importLine(format, source, missing, specifier));
+    }
+    const code = [...inlined, ...blocks.map((block) => restyle(block, styleOf(source)))];
+    return lines.length + code.length > 0 ? [...edits, addToHead(source, lines, code)] : edits;
+  }
+
+  private of(source: ts.SourceFile): FileDraft {
+    return this.files.get(source.fileName)!;
+  }
+}
+
+function hasIdentifier(source: ts.SourceFile, name: string): boolean {
+  return (source as unknown as { identifiers: Map<string, string> }).identifiers.has(name);
+}
+
+/** Editors disagree on the order of edits that touch, so those become one. */
+function merged(edits: TextEdit[]): TextEdit[] {
+  const result: TextEdit[] = [];
+  for (const edit of edits.toSorted((a, b) => a.start - b.start || a.end - b.end)) {
+    const last = result.at(-1);
+    if (last && edit.start < last.end) refuse('Two of its changes overlap, as one use of the key is nested in another.');
+    if (last?.end === edit.start) result[result.length - 1] = { start: last.start, end: edit.end, text: last.text + edit.text };
+    else result.push(edit);
+  }
+  return result;
+}

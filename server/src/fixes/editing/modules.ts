@@ -1,0 +1,117 @@
+// How a file imports others: its module system, its habit with extensions, and where a new import goes.
+import { posix } from 'node:path';
+import { parse as parseJson } from 'jsonc-parser';
+import { ts } from 'ts-morph';
+import type { Analysis } from '../../model/analysis';
+import type { TextEdit } from '../../model/edit';
+import { isSaved, isTypeScript, lineEnd, startWithComments } from './source';
+import { quoted, styleOf } from './style';
+
+export type Format = 'typescript' | 'esm' | 'commonjs';
+
+export interface Package {
+  folder: string;
+  manifest: { type?: string; dependencies?: object; devDependencies?: object };
+}
+
+/** The nearest file of a name in the folders above `file`. */
+export function nearest(analysis: Analysis, file: string, name: string): { folder: string; text: string } | undefined {
+  for (let folder = file; isSaved(folder) && folder !== posix.dirname(folder); ) {
+    folder = posix.dirname(folder);
+    const text = analysis.text(posix.join(folder, name));
+    if (text !== undefined) return { folder, text };
+  }
+  return undefined;
+}
+
+export function packageOf(analysis: Analysis, file: string): Package | undefined {
+  const found = nearest(analysis, file, 'package.json');
+  return found && { folder: found.folder, manifest: parseJson(found.text) ?? {} };
+}
+
+export function formatOf(analysis: Analysis, source: ts.SourceFile): Format {
+  if (isTypeScript(source)) return 'typescript';
+  if (source.fileName.endsWith('.cjs')) return 'commonjs';
+  if (source.fileName.endsWith('.mjs') || ts.isExternalModule(source)) return 'esm';
+  return packageOf(analysis, source.fileName)?.manifest.type === 'module' ? 'esm' : 'commonjs';
+}
+
+/** The extension of a new module that this file will import. */
+export function extensionFor(source: ts.SourceFile): string {
+  return /\.[cm]?[jt]s/.exec(posix.extname(source.fileName))?.[0] ?? '.js';
+}
+
+export function specifierFor(analysis: Analysis, source: ts.SourceFile, target: string): string {
+  const extension = posix.extname(target);
+  const relative = posix.relative(posix.dirname(source.fileName), target.slice(0, -extension.length));
+  const path = relative.startsWith('../') ? relative : `./${relative}`;
+  const emitted = extension.replace('ts', 'js');
+  const own = source.text.matchAll(/(?:from |require\()['"]((?:\.|[@~]\/)[^'"]*)['"]/g);
+  const habits = [...own].map(([, specifier]) => specifier).filter((specifier) => !/\.(json|s?css|svg|png)$/.test(specifier));
+  if (habits.some((specifier) => /\.[cm]?ts$/.test(specifier))) return path + extension;
+  if (emitted !== '.js' || habits.some((specifier) => /\.[cm]?js$/.test(specifier))) return path + emitted;
+  const format = formatOf(analysis, source);
+  const isModule = packageOf(analysis, source.fileName)?.manifest.type === 'module';
+  // With no habit to follow, take what Node needs.
+  return habits.length === 0 && (format === 'esm' || isModule) ? path + emitted : path;
+}
+
+/** `name`, or `name` under another local name. */
+export interface Binding {
+  name: string;
+  local: string;
+}
+
+export function importLine(format: Format, source: ts.SourceFile, bindings: Binding[], specifier: string): string {
+  const style = styleOf(source);
+  const from = quoted(specifier, style);
+  const names = listOf(format, bindings);
+  return (format === 'commonjs' ? `const { ${names} } = require(${from})` : `import { ${names} } from ${from}`) + style.semicolon;
+}
+
+function listOf(format: Format, bindings: Binding[]): string {
+  const separator = format === 'commonjs' ? ': ' : ' as ';
+  return bindings.map(({ name, local }) => (name === local ? name : name + separator + local)).join(', ');
+}
+
+type Imported = ts.ImportSpecifier | ts.BindingElement;
+
+/** What a file imports by name from the modules whose specifier passes the test. */
+export function importsFrom(source: ts.SourceFile, matches: (specifier: string) => boolean): Imported[] {
+  return source.statements.flatMap((statement): readonly Imported[] => {
+    if (ts.isImportDeclaration(statement) && matches((statement.moduleSpecifier as ts.StringLiteral).text)) {
+      const bindings = statement.importClause?.namedBindings;
+      return bindings && ts.isNamedImports(bindings) && !statement.importClause?.isTypeOnly ? bindings.elements : [];
+    }
+    const declaration = ts.isVariableStatement(statement) ? statement.declarationList.declarations[0] : undefined;
+    const specifier = /^require\(['"](.*)['"]\)$/.exec(declaration?.initializer?.getText() ?? '')?.[1];
+    return declaration && specifier && matches(specifier) && ts.isObjectBindingPattern(declaration.name) ? declaration.name.elements : [];
+  });
+}
+
+export function extendImport(format: Format, last: Imported, bindings: Binding[]): TextEdit {
+  return { start: last.end, end: last.end, text: `, ${listOf(format, bindings)}` };
+}
+
+/** Adds import lines, and then blocks of declarations, below the imports at the top of a file. */
+export function addToHead(source: ts.SourceFile, imports: string[], blocks: string[]): TextEdit {
+  const { eol } = styleOf(source);
+  const bodyStart = source.statements.findIndex((statement) => !isHead(statement));
+  const [last, first] = [source.statements.at(bodyStart < 0 ? -1 : bodyStart - 1), source.statements[bodyStart]];
+  const parts = [imports.join(eol), ...blocks.map((block) => block.trimEnd())];
+  if (last && bodyStart !== 0) {
+    const rest = source.text.slice(last.end, lineEnd(source.text, last.end));
+    const at = last.end + (/^\s*(\/\/.*)?$/.test(rest) ? rest.length : 0);
+    const text = (imports.length > 0 ? eol : '') + parts.join(eol + eol);
+    const staysOnLine = at !== lineEnd(source.text, at);
+    return { start: at, end: at, text: staysOnLine ? text + eol : text };
+  }
+  const at = first ? startWithComments(first) : 0;
+  return { start: at, end: at, text: parts.filter(Boolean).join(eol + eol) + eol + eol };
+}
+
+function isHead(statement: ts.Statement): boolean {
+  if (ts.isImportDeclaration(statement) || ts.isImportEqualsDeclaration(statement)) return true;
+  if (ts.isExpressionStatement(statement) && ts.isStringLiteral(statement.expression)) return true;
+  return /^((const|let|var) [^=]+=\s*)?require\([^()]*\)[\w.]*(\([^()]*\))?;?$/.test(statement.getText());
+}

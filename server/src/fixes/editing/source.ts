@@ -1,0 +1,131 @@
+import { ts } from 'ts-morph';
+
+/** Offers are worked out on every cursor move, mostly for the same few files. */
+const MAX_KEPT = 24;
+const kept = new Map<string, ts.SourceFile>();
+
+export function parse(file: string, text: string): ts.SourceFile {
+  let source = kept.get(file);
+  if (source?.text !== text) {
+    source = ts.createSourceFile(file, text, ts.ScriptTarget.Latest, true, isSaved(file) ? undefined : ts.ScriptKind.TS);
+    source.fileName = file;
+  }
+  kept.delete(file);
+  kept.set(file, source);
+  if (kept.size > MAX_KEPT) kept.delete(kept.keys().next().value!);
+  return source;
+}
+
+/** False for the URI of a buffer that has no file. */
+export function isSaved(file: string): boolean {
+  return /^(\/|[a-z]:\/)/i.test(file);
+}
+
+export function isTypeScript(source: ts.SourceFile): boolean {
+  return isSaved(source.fileName) ? /\.[cm]?tsx?$/.test(source.fileName) : find(source, ts.isTypeNode).length > 0;
+}
+
+export function firstSyntaxError(source: ts.SourceFile): number | undefined {
+  const [error] = (source as { parseDiagnostics?: ts.Diagnostic[] }).parseDiagnostics ?? [];
+  return error?.start;
+}
+
+/** The innermost node that starts at or spans an offset. */
+export function nodeAt(root: ts.Node, offset: number): ts.Node {
+  const child = ts.forEachChild(root, (node) => (offset < node.end && node.getStart() <= offset ? node : undefined));
+  return child ? nodeAt(child, offset) : root;
+}
+
+export function nodeSpanning(source: ts.SourceFile, span: { start: number; end: number }): ts.Node | undefined {
+  return ts.findAncestor(nodeAt(source, span.start), (node) => node.getStart() === span.start && node.end === span.end);
+}
+
+/** The matching nodes at and under `root`, in source order. */
+export function find<T extends ts.Node>(root: ts.Node, matches: (node: ts.Node) => node is T): T[];
+export function find(root: ts.Node, matches: (node: ts.Node) => boolean): ts.Node[];
+export function find(root: ts.Node, matches: (node: ts.Node) => boolean): ts.Node[] {
+  const found: ts.Node[] = [];
+  for (const stack = [root]; stack.length > 0; ) {
+    const node = stack.pop()!;
+    if (matches(node)) found.push(node);
+    ts.forEachChild(node, (child) => void stack.push(child));
+  }
+  return found.sort((a, b) => a.pos - b.pos || b.end - a.end);
+}
+
+type Wrapping = ts.ParenthesizedExpression | ts.NonNullExpression | ts.AsExpression | ts.SatisfiesExpression;
+
+function isWrapping(node: ts.Node): node is Wrapping {
+  return ts.isParenthesizedExpression(node) || ts.isNonNullExpression(node) || ts.isAsExpression(node) || ts.isSatisfiesExpression(node);
+}
+
+/** An expression without its parentheses and type assertions. */
+export function unwrapped(node: ts.Expression): ts.Expression {
+  return isWrapping(node) ? unwrapped(node.expression) : node;
+}
+
+/** An expression with them. */
+export function wrapped(node: ts.Expression): ts.Expression {
+  return isWrapping(node.parent) ? wrapped(node.parent) : node;
+}
+
+/** The text of a literal string, number or boolean. */
+export function constantOf(expression: ts.Expression | undefined): string | undefined {
+  const node = expression && unwrapped(expression);
+  if (!node) return undefined;
+  if (ts.isStringLiteralLike(node)) return node.text;
+  return /^([+-]?(\d+|Infinity)|true|false)$/.exec(node.getText())?.[0];
+}
+
+/** The statement that holds a node, if others can be put before and after it. */
+export function statementOf(node: ts.Node): ts.Node {
+  return ts.findAncestor(node, ({ parent }) => !parent || 'statements' in parent)!;
+}
+
+export function lineStart(text: string, offset: number): number {
+  return offset === 0 ? 0 : text.lastIndexOf('\n', offset - 1) + 1;
+}
+
+export function lineEnd(text: string, offset: number): number {
+  const found = text.slice(offset).search(/\r?\n/);
+  return found < 0 ? text.length : offset + found;
+}
+
+export function indentationOf(node: ts.Node): string {
+  const { text } = node.getSourceFile();
+  return /^[ \t]*/.exec(text.slice(lineStart(text, node.getStart()), node.getStart()))![0];
+}
+
+/** Where the comments that stand directly above a node begin, or else the node. */
+export function startWithComments(node: ts.Node): number {
+  const { text } = node.getSourceFile();
+  let start = node.getStart();
+  for (const comment of (ts.getLeadingCommentRanges(text, node.pos) ?? []).toReversed()) {
+    const isFileHeader = /@ts-(no)?check|@flow|@jsx|<reference|eslint-(disable(?!-next)|env)|ignore-file|copyright|licen[cs]e/i;
+    if (/\n\s*\n/.test(text.slice(comment.end, start)) || isFileHeader.test(text.slice(comment.pos, comment.end))) break;
+    start = comment.pos;
+  }
+  return start;
+}
+
+/** The comments between two offsets. */
+export function commentsIn(source: ts.SourceFile, start: number, end: number): string[] {
+  if (!/\/[/*]/.test(source.text.slice(start, end))) return [];
+  const comments = new Map<number, string>();
+  const visit = (node: ts.Node): void => {
+    if (node.end < start || node.pos > end || ts.isJSDoc(node) || ts.isJsxText(node)) return;
+    const ranges = [ts.getTrailingCommentRanges(source.text, node.pos), ts.getLeadingCommentRanges(source.text, node.pos)];
+    for (const range of ranges.flatMap((found) => found ?? [])) {
+      if (range.pos >= start && range.end <= end) comments.set(range.pos, source.text.slice(range.pos, range.end));
+    }
+    node.getChildren().forEach(visit);
+  };
+  visit(source);
+  return [...comments.values()];
+}
+
+/** `views.ts:14`. */
+export function citeNode(node: ts.Node, offset = node.getStart()): string {
+  const source = node.getSourceFile();
+  return `${source.fileName.split('/').at(-1)}:${source.getLineAndCharacterOfPosition(offset).line + 1}`;
+}

@@ -1,0 +1,46 @@
+// What the key map says about a key, as far as the choice of a remedy goes. Nothing here reads syntax.
+import type { Call } from '../../model/call';
+import type { KeyEntry, KeyMap } from '../../model/key-map';
+
+export const INCREMENTS = ['INCR', 'INCRBY', 'DECR', 'DECRBY'];
+export const STRING_WRITES = ['SET', 'SETEX', 'PSETEX', 'SETNX'];
+/** Reads of one key whose reply changes only when the key is written. */
+export const CACHEABLE_READS = `GET HGET HMGET HGETALL HKEYS HVALS HEXISTS HLEN SMEMBERS SISMEMBER SMISMEMBER SCARD LRANGE LINDEX LLEN
+  ZRANGE ZREVRANGE ZRANGEBYSCORE ZREVRANGEBYSCORE ZSCORE ZRANK ZREVRANK ZCARD ZCOUNT`.split(/\s+/);
+/** Those whose replies survive being stored as JSON. */
+export const COPYABLE_READS = ['GET', 'HGET', 'HGETALL', 'SMEMBERS', 'LRANGE'];
+
+const LOCK_WORDS = /^(red)?(locks?|mutex|lease|semaphore|leader)$/;
+const SECURITY_WORDS = /^(sess(ions?)?|tokens?|jti|revo[kc].*|(black|block|deny)list.*|bans?|banned|nonces?|otp|csrf|permissions?)$/;
+
+export function entriesOf(call: Call, keyMap: KeyMap): KeyEntry[] {
+  return [...new Set(call.keys.flatMap((key) => keyMap.entryOf(call, key) ?? []))];
+}
+
+export function callsOf(entry: KeyEntry): Call[] {
+  return [...new Set(entry.uses.map(({ call }) => call))];
+}
+
+/** The calls that change a key in any way. */
+export function changesOf(entry: KeyEntry): Call[] {
+  return [...new Set(entry.uses.filter(({ key }) => key.access !== 'read' && key.access !== 'walk').map(({ call }) => call))];
+}
+
+export function inSameFunction(a: Call, b: Call): boolean {
+  return a.at.file === b.at.file && a.within !== undefined && a.within.start === b.within?.start;
+}
+
+function isNamed(entry: KeyEntry, words: RegExp): boolean {
+  const parts = entry.pattern.glob.replace(/([a-z])([A-Z])/g, '$1 $2').toLowerCase();
+  return parts.split(/[^a-z]+/).some((word) => words.test(word));
+}
+
+export function isLock(entry: KeyEntry): boolean {
+  const claims = ({ command, words }: Call): boolean => command === 'SETNX' || (command === 'SET' && words.includes('NX'));
+  return isNamed(entry, LOCK_WORDS) || callsOf(entry).some(claims);
+}
+
+/** Sessions and revocations: a stale answer lets someone in who should be out. */
+export function guardsAccess(entry: KeyEntry): boolean {
+  return isNamed(entry, SECURITY_WORDS);
+}

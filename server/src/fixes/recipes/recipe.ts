@@ -1,0 +1,64 @@
+import type { Call } from '../../model/call';
+import { libraryOf, type Library } from '../clients';
+import type { Draft } from '../editing/draft';
+import { formatOf, importLine, specifierFor } from '../editing/modules';
+import { siteOf } from '../editing/site';
+import { isSaved, nodeAt, statementOf } from '../editing/source';
+import { comment, quoted, restyle, styleOf } from '../editing/style';
+import { callsWhere, type Fix, type Subject } from '../fix';
+
+/** A helper, and a comment that shows its use. */
+export interface Example {
+  helper?: { name: string; imports: string[]; forAnyClient?: boolean };
+  /** `client` and `key` are expressions. */
+  code(client: string, key: string, library: Library): string;
+}
+
+export function recipe(definition: { id: string; title: string; suits(call: Call): boolean; example: Example }): Fix<Call> {
+  return {
+    id: definition.id,
+    grade: 'recipe',
+    answers: [],
+    subjects: callsWhere(definition.suits),
+    title: () => `Recipe: ${definition.title}`,
+    rewrite: (call, draft) => insertExample(definition.example, call, draft),
+  };
+}
+
+/** What a fix leaves to the user when it refuses. */
+export function asRecipe(fix: Fix, example: Example): Fix {
+  return {
+    ...fix,
+    id: `${fix.id}:recipe`,
+    grade: 'recipe',
+    title: () => `Recipe: show how to apply ${fix.id} by hand${example.helper ? ', and add its helper' : ''}`,
+    rewrite: (subject, draft) => insertExample(example, subject, draft),
+    example: undefined,
+  };
+}
+
+/** The example stays a comment, import included, so the program is unchanged. */
+function insertExample({ helper, code }: Example, subject: Subject | Call, draft: Draft): void {
+  const source = draft.source(subject.at.file);
+  const style = styleOf(source);
+  const call = 'command' in subject ? subject : undefined;
+  const needsLibrary = helper && !helper.forAnyClient;
+  const library = call && (needsLibrary || call.client.dialect === 'node-redis') ? libraryOf(call, draft.analysis.keyMap) : 'ioredis';
+  const site = call?.form === 'method' && !call.batch ? siteOf(draft, call) : undefined;
+  const glob = call?.keys[0]?.pattern.glob ?? '*';
+  const [client, key] = [site?.receiver.getText() ?? 'redis', site?.args[0]?.getText() ?? (glob.includes('*') ? 'key' : quoted(glob, style))];
+  const example = restyle(`${code('$client', '$key', library)}\n`, style).replace(/\$client|\$key/g, (name) => (name === '$key' ? key : client));
+
+  draft.whenPlacing((modules) => {
+    const lines = [example.trimEnd()];
+    const module = helper && { name: helper.name, library: needsLibrary ? library : undefined };
+    if (module && !isSaved(source.fileName)) draft.use(source, module, helper.imports[0]);
+    else if (module) {
+      const specifier = specifierFor(draft.analysis, source, modules.place(source, module, helper.imports));
+      const bindings = helper.imports.map((name) => ({ name, local: name }));
+      lines.unshift(importLine(formatOf(draft.analysis, source), source, bindings, specifier));
+    }
+    const indented = lines.flatMap((text) => text.split(/\r?\n/)).map((line) => `  ${line}`);
+    draft.insertAbove(statementOf(nodeAt(source, subject.at.start)), comment(['Example:', ...indented].join('\n')));
+  });
+}

@@ -1,0 +1,93 @@
+import { ts } from 'ts-morph';
+import type { Call, ItemSource } from '../../model/call';
+import { libraryOf } from '../clients';
+import { repeatable } from '../editing/scope';
+import { directSite, type Site } from '../editing/site';
+import { find, unwrapped } from '../editing/source';
+import { callsWhere, type Fix, refuse } from '../fix';
+
+/** How the replies of the batches make up the reply of the whole. */
+const OVER_KEYS: Record<string, string> = { MGET: 'read', DEL: 'sum', UNLINK: 'sum', EXISTS: 'sum', TOUCH: 'sum' };
+const OVER_MEMBERS: Record<string, string> = {
+  ...{ HMGET: 'read', SMISMEMBER: 'read', ZMSCORE: 'read', LPUSH: 'push', RPUSH: 'push' },
+  ...{ SADD: 'sum', SREM: 'sum', HDEL: 'sum', ZREM: 'sum', XDEL: 'sum', ZADD: 'sum', HSET: 'sum' },
+};
+const INDIVISIBLE = /^(MSETNX|[SZ](INTER|UNION|DIFF)\w*|PF(COUNT|MERGE)|\w+STORE)$/;
+
+export const chunkArguments: Fix<Call> = {
+  id: 'chunk-arguments',
+  grade: 'trade-off',
+  answers: ['unbounded-arguments', 'cross-slot'],
+  subjects: callsWhere(({ command, items, keys }) => {
+    const severalKeys = keys.some(({ many, position }) => many || position > 0);
+    return command in OVER_KEYS || INDIVISIBLE.test(command) ? !!items || severalKeys : !!items;
+  }),
+  title: (call) => `Send it in batches${bySlot(call) ? ', by slot on a cluster' : ''} (no longer atomic)`,
+  rewrite(call, draft) {
+    if (INDIVISIBLE.test(call.command)) refuse(`${call.command} cannot be split: its answer depends on all its keys at once.`);
+    const combine = OVER_KEYS[call.command] ?? OVER_MEMBERS[call.command] ?? refuse(`This fix does not split ${call.command}.`);
+    const site = directSite(draft, call);
+    const library = libraryOf(call, draft.analysis.keyMap);
+    if (library === 'upstash' && ['HMGET', 'HSET', 'ZADD'].includes(call.command)) refuse(`Upstash's ${call.command} is not given or answered as a list.`);
+    const items = site.args.slice(call.command in OVER_KEYS ? 0 : 1);
+    const list = listOf(site, items);
+
+    const client = repeatable(site, site.receiver, 'client');
+    if (!(call.command in OVER_KEYS)) repeatable(site, site.args[0], 'key');
+    const batch = draft.freeName(site.source, 'batch');
+    const send = bySlot(call)
+      ? `${draft.use(site.source, { name: 'slot-batches', library }, `${combine}BySlot`)}(${client}, `
+      : `${draft.use(site.source, { name: 'batches' }, `${combine}InBatches`)}(`;
+    draft.wrap(site.node, `${send}${list}, (${batch}) => `, ')');
+    const spreads = library !== 'node-redis' && (items.length > 1 || ts.isSpreadElement(items[0]));
+    draft.replaceRange(site.source, items[0].getStart(), items.at(-1)!.end, spreads ? `...${batch}` : batch);
+  },
+  example: {
+    helper: { name: 'batches', imports: ['sumInBatches'], forAnyClient: true },
+    code: (client, _key, library) => {
+      return `const deleted = await sumInBatches(['a', 'b'], (batch) => ${client}.unlink(${library === 'node-redis' ? '' : '...'}batch));`;
+    },
+  },
+};
+
+function bySlot({ command, client }: Call): boolean {
+  return command in OVER_KEYS && client.cluster !== 'no';
+}
+
+/** The items as one array. */
+function listOf({ call, source }: Site, items: ts.Expression[]): string {
+  const [first] = items;
+  if (!first) refuse('It has no list of arguments.');
+  if (['ZADD', 'HSET'].includes(call.command)) {
+    // Options such as NX would reach the first batch only, and an object cannot be sliced.
+    const isList = ts.isSpreadElement(first) || (call.command === 'ZADD' && call.client.dialect === 'node-redis');
+    if (items.length > 1 || !isList || /['"](NX|XX|GT|LT|CH|INCR)['"]/i.test(source.text)) refuse(`This ${call.command} may not be a plain list of pairs.`);
+  }
+  if (call.client.dialect === 'node-redis' && (items.length > 1 || ts.isSpreadElement(first))) {
+    refuse('node-redis uses only the first of several arguments here. Pass it one array.');
+  }
+  if (items.length > 1) {
+    const mayBeArray = items.find((item) => !ts.isSpreadElement(item) && item.getText() === call.items?.name);
+    if (mayBeArray || items.some((item) => ts.isArrayLiteralExpression(item))) refuse('It mixes arrays with other arguments.');
+    return `[${source.text.slice(first.getStart(), items.at(-1)!.end)}]`;
+  }
+  if (!ts.isSpreadElement(first)) return first.getText();
+  return isArray(first.expression, call.items?.source) ? first.expression.getText() : `[${first.getText()}]`;
+}
+
+/** Anything iterable can be spread. */
+function isArray(expression: ts.Expression, origin?: ItemSource): boolean {
+  const node = unwrapped(expression);
+  if (ts.isCallExpression(node) && /\.(map|filter|flatMap|flat|slice|concat)$|^(Object\.\w+|Array\.from)$/.test(node.expression.getText())) return true;
+  if (!ts.isIdentifier(node)) return false;
+  const declarations = find(node.getSourceFile(), (other): other is ts.VariableDeclaration | ts.ParameterDeclaration => {
+    return (ts.isVariableDeclaration(other) || ts.isParameter(other)) && other.name.getText() === node.text;
+  });
+  const isDeclaredArray = ({ type, initializer }: (typeof declarations)[number]): boolean => {
+    if (type) return ts.isArrayTypeNode(type);
+    const value = initializer && unwrapped(initializer);
+    const isReply = !!value && ts.isAwaitExpression(value) && (origin === 'whole-read' || origin === 'keys');
+    return !!value && (isReply || ts.isArrayLiteralExpression(value) || (ts.isCallExpression(value) && isArray(value)));
+  };
+  return declarations.length > 0 && declarations.every(isDeclaredArray);
+}

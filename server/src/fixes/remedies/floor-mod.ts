@@ -1,0 +1,117 @@
+import { ts } from 'ts-morph';
+import type { ShardIndex } from '../../model/call';
+import { holesOf } from '../../model/key-pattern';
+import { cite, contains, type Location } from '../../model/location';
+import type { Draft } from '../editing/draft';
+import { functionOf, hasEffect, isCallOf } from '../editing/scope';
+import { find, nodeSpanning, statementOf, unwrapped } from '../editing/source';
+import { comment } from '../editing/style';
+import { type Fix, refuse } from '../fix';
+
+const TITLES: Partial<Record<ShardIndex['flaw'], string>> = {
+  'rounded-random': 'Pick the shard with Math.floor (changes the stored layout: the extra last shard is no longer written)',
+  signed: 'Take a non-negative index (changes the stored layout: stored keys with a negative index move)',
+  'abs-then-int32': 'Take the floor-mod of the hash (changes the stored layout: about half of the stored keys move)',
+  'abs-of-signed': 'Take the floor-mod of the hash, as Java and Python do (changes the stored layout: about half of the stored keys move)',
+};
+
+export const floorMod: Fix<ShardIndex> = {
+  id: 'floor-mod',
+  grade: 'migration',
+  answers: ['shard-math'],
+  subjects: (keyMap, file) => keyMap.shardIndexes.filter(({ at }) => at.file === file),
+  title: ({ flaw }) => TITLES[flaw] ?? 'Pick the shard with a sound hash (changes the stored layout: stored keys move)',
+  rewrite(index, draft) {
+    const indexes = indexesOfSameKeys(index, draft);
+    const replaced = indexes.flatMap((other) => rewriteIndex(other, draft) ?? []);
+    dropUnusedHash(replaced, draft);
+    const note =
+      index.flaw === 'rounded-random'
+        ? `TODO: Math.round also wrote to one shard past the last. Keep reading that shard, or merge it into another.
+This is safe in a rolling deploy, and to revert. Check other services that use these keys.`
+        : `TODO: this now picks other shards than before, so a rolling deploy suits a cache only.
+To keep the data: stop the writers, copy each entry to its new shard, then deploy.
+The way back is the same in reverse. Other services that use these keys need the same formula.`;
+    draft.insertAbove(statementOf(expressionAt(index.at, draft)), comment(note));
+  },
+  example: {
+    helper: { name: 'shard-index', imports: ['shardIndex'], forAnyClient: true },
+    code: () => `const shard = shardIndex('the name to route', 16);`,
+  },
+};
+
+/** Readers and writers must change together. */
+function indexesOfSameKeys(index: ShardIndex, draft: Draft): ShardIndex[] {
+  const { keyMap } = draft.analysis;
+  if (index.flaw === 'rounded-random') return [index];
+  const indexes = new Set([index]);
+  for (const { keys } of indexes) {
+    for (const other of keyMap.shardIndexes) if (other.keys.some((key) => keys.includes(key))) indexes.add(other);
+  }
+  const all = [...indexes];
+  const different = all.find(({ flaw }) => flaw !== index.flaw);
+  if (different) refuse(`The same keys are sharded by another formula at ${cite(different.at)}.`);
+
+  const isRewritten = (at: Location): boolean => all.some((other) => contains(other.at, at.file, at.start) || contains(at, other.at.file, other.at.start));
+  for (const { call, key } of keyMap.entries.filter(({ pattern }) => all.some(({ keys }) => keys.includes(pattern.glob))).flatMap(({ uses }) => uses)) {
+    const choices = holesOf(key.pattern).flatMap(({ shard }) => shard ?? []);
+    const follows = key.access === 'walk' || choices.some(({ pick, at }) => pick !== 'hash' || (at && isRewritten(at)));
+    if (!follows) refuse(`The ${call.command} at ${cite(call.at)} picks its shard of \`${key.pattern.glob}\` in another way.`);
+  }
+  return all;
+}
+
+function expressionAt(at: Location, draft: Draft): ts.Expression {
+  const node = nodeSpanning(draft.source(at.file), at);
+  return node && ts.isExpression(node) ? unwrapped(node) : refuse(`The expression at ${cite(at)} has changed.`);
+}
+
+/** Gives the hash function's name where a call of it was replaced. */
+function rewriteIndex({ at, flaw, hashStep }: ShardIndex, draft: Draft): ts.Identifier | undefined {
+  const node = expressionAt(at, draft);
+  if (flaw === 'rounded-random') {
+    const round = find(node, (part) => part.getText() === 'Math.round')[0] ?? refuse('It does not call `Math.round` here.');
+    return void draft.replace(round, 'Math.floor');
+  }
+  if (!ts.isBinaryExpression(node) || node.operatorToken.kind !== ts.SyntaxKind.PercentToken) refuse('It is not of the form `hash % count`.');
+  const hash = withoutAbs(node.left);
+  const count = node.right.getText();
+
+  const isSound = flaw === 'signed' || flaw === 'abs-of-signed' || flaw === 'abs-then-int32';
+  const step = hashStep && expressionAt(hashStep, draft);
+  // A hash that is computed in this very function can be mended in place; a shared one may route other keys too.
+  const isInline = step && functionOf(step) === functionOf(node);
+  if (isSound || isInline) {
+    if (find(node.right, hasEffect).length > 0) refuse(`\`${count}\` would be evaluated three times. Put it in a constant first.`);
+    if (isInline) draft.wrap(step, '(', ') | 0');
+    const dividend = ts.isLeftHandSideExpression(hash) ? hash.getText() : `(${hash.getText()})`;
+    return void draft.replace(node, `((${dividend} % ${count}) + ${count}) % ${count}`);
+  }
+
+  const input = inputOf(hash) ?? refuse(`It is not clear what \`${hash.getText()}\` is a hash of.`);
+  draft.replace(node, `${draft.use(node.getSourceFile(), { name: 'shard-index' }, 'shardIndex')}(${input.getText()}, ${unwrapped(node.right).getText()})`);
+  return ts.isCallExpression(hash) && ts.isIdentifier(hash.expression) ? hash.expression : undefined;
+}
+
+function withoutAbs(expression: ts.Expression): ts.Expression {
+  const node = unwrapped(expression);
+  if (isCallOf(node, /^Math\.abs$/)) return unwrapped(node.arguments[0]);
+  const isTruncatedAbs = ts.isBinaryExpression(node) && /\|\s*0$/.test(node.getText()) && isCallOf(unwrapped(node.left), /^Math\.abs$/);
+  return isTruncatedAbs ? withoutAbs(node.left) : node;
+}
+
+/** The name behind `hash(name)`, `Number(name)` or `parseInt(name, 10)`. */
+function inputOf(hash: ts.Expression): ts.Expression | undefined {
+  if (!ts.isCallExpression(hash)) return undefined;
+  const takesOneName = hash.arguments.length === 1 || /parseInt$/.test(hash.expression.getText());
+  return takesOneName && !ts.isSpreadElement(hash.arguments[0]) ? hash.arguments[0] : undefined;
+}
+
+/** A private hash function that nothing calls any more would fail `noUnusedLocals`. */
+function dropUnusedHash(replaced: ts.Identifier[], draft: Draft): void {
+  const unused = replaced.flatMap((name) => {
+    const rest = find(name.getSourceFile(), ts.isIdentifier).filter((other) => other.text === name.text && !replaced.includes(other));
+    return rest.length === 1 && ts.isFunctionDeclaration(rest[0].parent) && !rest[0].parent.modifiers ? rest[0].parent : [];
+  });
+  for (const declaration of new Set(unused)) draft.remove(declaration);
+}

@@ -1,0 +1,44 @@
+import type { Call } from '../../model/call';
+import { cite } from '../../model/location';
+import { clientSite, keyArgument } from '../editing/site';
+import { constantOf } from '../editing/source';
+import { callsWhere, type Fix, refuse } from '../fix';
+import { changesOf, COPYABLE_READS } from '../keys/facts';
+import { requireStaleIsSafe } from '../keys/stale-reads';
+import { entryOf, requireSpreadable } from '../keys/uses';
+import { frontsOf, putInFront } from '../keys/writers';
+
+export const replicateKey: Fix<Call> = {
+  id: 'replicate-key',
+  grade: 'trade-off',
+  answers: ['hot-read'],
+  subjects: callsWhere(({ command }) => COPYABLE_READS.includes(command)),
+  title: () => 'Read one of 16 copies spread over the cluster (up to 1 s stale; each write deletes the copies)',
+  rewrite(call, draft) {
+    const site = clientSite(draft, call);
+    if (frontsOf(site.receiver).length > 0) refuse('This read is cached or replicated already.');
+    if (site.args.slice(1).some((argument) => constantOf(argument) === undefined)) {
+      refuse('Its arguments vary, and a copy holds the reply to just one question.');
+    }
+    const entry = entryOf(draft, call);
+    const changes = [entry, ...draft.analysis.keyMap.overlapping(entry)].flatMap(changesOf);
+    const count = changes.find(({ command }) => /INCR|DECR/.test(command));
+    if (count) refuse(`\`${entry.pattern.glob}\` is a counter (${cite(count.at)}), so its copies would never stay valid.`);
+    requireStaleIsSafe(site, entry);
+    requireSpreadable(draft, entry, 'copy');
+
+    const helper = { name: 'copies', library: site.library };
+    putInFront(draft, site.receiver, helper, 'withCopies');
+    for (const write of new Set(changes.filter(({ keys }) => keys.some(({ access }) => access !== 'expire')))) {
+      const writer = clientSite(draft, write);
+      keyArgument(writer);
+      if (writer.library !== site.library) refuse(`The key is also written through another client library at ${cite(write.at)}.`);
+      putInFront(draft, writer.receiver, helper, 'withCopyRemoval');
+    }
+  },
+  example: {
+    helper: { name: 'copies', imports: ['withCopies', 'withCopyRemoval'] },
+    code: (client, key) => `const reply = await withCopies(${client}).get(${key}); // up to 1 s stale
+await withCopyRemoval(${client}).del(${key}); // and so for every write to the key`,
+  },
+};

@@ -1,0 +1,63 @@
+import type { Call } from '../../model/call';
+import { cite } from '../../model/location';
+import type { Draft } from '../editing/draft';
+import { callHelper, type ClientSite, clientSite, keepTypeArgument, replaceArguments } from '../editing/site';
+import { quoted } from '../editing/style';
+import { callsWhere, type Fix, refuse } from '../fix';
+import { changesOf } from '../keys/facts';
+import { RANGE_READS, rangeOf, WHOLE_READS } from '../keys/ranges';
+import { entryOf } from '../keys/uses';
+
+const FUNCTIONS: Record<string, string> = {
+  KEYS: 'scanKeys',
+  HGETALL: 'scanHash',
+  HKEYS: 'scanHashFields',
+  HVALS: 'scanHashValues',
+  SMEMBERS: 'scanSet',
+  XRANGE: 'scanStream',
+};
+
+export const scan: Fix<Call> = {
+  id: 'scan',
+  grade: 'trade-off',
+  answers: ['unbounded-read', 'keyspace-walk'],
+  subjects: callsWhere(({ command, extent }) => {
+    return command === 'KEYS' || WHOLE_READS.includes(command) || (RANGE_READS.includes(command) && extent !== 'bounded');
+  }),
+  title: ({ command }) => `${command === 'KEYS' ? 'SCAN every primary' : 'Read'} a page at a time (no longer atomic)`,
+  rewrite(call, draft) {
+    const site = clientSite(draft, call);
+    const [name, ...options] = replacementFor(site);
+    keepTypeArgument(site);
+    callHelper(site, draft.use(site.source, { name: 'scan', library: site.library }, name));
+    replaceArguments(site, 1, options.map((option) => quoted(option, site.style)));
+  },
+  example: {
+    helper: { name: 'scan', imports: ['scanHash'] },
+    code: (client, key) => `// The helper also has scanKeys, scanSet, scanSortedSet, scanList and scanStream.
+const fields = await scanHash(${client}, ${key});`,
+  },
+};
+
+/** The helper's function, and its arguments after the key. */
+function replacementFor(site: ClientSite): string[] {
+  const { call, draft } = site;
+  if (call.command === 'KEYS') return [FUNCTIONS.KEYS];
+  const range = rangeOf(site);
+  if (!range?.whole) refuse('It reads only a part of the collection, and paging covers whole reads. Give it a limit instead.');
+  if (call.command === 'LRANGE') return ['scanList', growingEnd(call, draft)];
+  const sortedSet = [range.withScores ? 'scanScores' : 'scanSortedSet', ...(range.descending ? ['descending'] : [])];
+  return call.command in FUNCTIONS ? [FUNCTIONS[call.command]] : sortedSet;
+}
+
+/** Offsets into a list hold still only from an end at which nothing happens. */
+function growingEnd(call: Call, draft: Draft): string {
+  const entry = entryOf(draft, call);
+  const changes = [entry, ...draft.analysis.keyMap.overlapping(entry)].flatMap(changesOf);
+  const shift = changes.find(({ command }) => !/^([LR]PUSHX?|LSET|DEL|UNLINK|P?EXPIRE(AT)?|PERSIST)$/.test(command));
+  if (shift) refuse(`The ${shift.command} at ${cite(shift.at)} shifts the list, so paging by offset could skip elements.`);
+  const [head, tail] = ['LPUSH', 'RPUSH'].map((push) => changes.some(({ command }) => command.startsWith(push)));
+  if (head && tail) refuse('The list is pushed at both ends, so paging by offset could repeat elements.');
+  if (!head && !tail) refuse("The list's writers are not in the workspace, so it may be popped while it is paged.");
+  return head ? 'head' : 'tail';
+}

@@ -1,0 +1,47 @@
+// Which remedy for which finding, from facts alone. A warm check runs this, so it must not load the parser or any fix.
+import type { Call } from '../model/call';
+import type { Finding } from '../model/finding';
+import type { KeyEntry, KeyMap } from '../model/key-map';
+import { CACHEABLE_READS, changesOf, COPYABLE_READS, entriesOf, guardsAccess, INCREMENTS, isLock } from './keys/facts';
+
+type Choice = (call: Call, entries: KeyEntry[]) => (string | false)[];
+
+/** The rule tells whether the key is read or written most, and whether the limit is rate or size. The key tells whether it may be stale. */
+const BY_RULE: Record<string, Choice> = {
+  'unbounded-read': ({ command, reply, extent }) => [
+    (reply === 'counted' || (reply === 'searched' && command === 'SMEMBERS')) && 'select-fields',
+    extent !== 'open' && /^(H(GETALL|KEYS|VALS)|SMEMBERS|[LX]RANGE|Z(REV)?RANGE(BYSCORE)?)$/.test(command) && 'scan',
+    command.startsWith('H') && 'shard-hash',
+  ],
+  'hot-read': (call, entries) => [mayCache(call, entries) && 'local-cache', mayCache(call, entries) && mayCopy(call, entries) && 'replicate-key'],
+  'big-value': (call, entries) => ['compress-value', mayCache(call, entries) && 'local-cache'],
+  'hot-counter': ({ command, reply, client }) => {
+    const isCounter = INCREMENTS.includes(command) && reply === 'ignored';
+    const gather = (isCounter || (['HINCRBY', 'ZINCRBY', 'SADD'].includes(command) && reply === 'ignored')) && 'coalesce-writes';
+    const shard = isCounter ? 'shard-counter' : /^H(INCRBY|SET)$/.test(command) && 'shard-hash';
+    // On one server, shards relieve nothing.
+    return client.cluster === 'no' ? [gather, shard] : [shard, gather];
+  },
+  'blocking-delete': () => ['unlink'],
+  'keyspace-walk': ({ command }) => [command === 'KEYS' && 'scan'],
+  'unbounded-growth': () => ['bound-growth'],
+  'unbounded-arguments': () => ['chunk-arguments'],
+  'cross-slot': ({ command, batch }) => [!batch && /^(MGET|DEL|UNLINK|EXISTS|TOUCH)$/.test(command) && 'chunk-arguments'],
+  'hash-tagged-shards': () => ['drop-hash-tag'],
+};
+
+/** Ids of the fixes that suit a finding, best first. Whether one applies shows only in the syntax. */
+export function suitableFixes(finding: Pick<Finding, 'rule' | 'at'>, keyMap: KeyMap): string[] {
+  if (finding.rule === 'shard-math') return ['floor-mod'];
+  const call = keyMap.callsIn(finding.at.file).find(({ at }) => at.start === finding.at.start);
+  const choices = call && BY_RULE[finding.rule]?.(call, entriesOf(call, keyMap));
+  return choices?.filter((id) => id !== false) ?? [];
+}
+
+function mayCache({ command }: Call, entries: KeyEntry[]): boolean {
+  return CACHEABLE_READS.includes(command) && !entries.some((entry) => isLock(entry) || guardsAccess(entry));
+}
+
+function mayCopy({ command }: Call, entries: KeyEntry[]): boolean {
+  return COPYABLE_READS.includes(command) && !entries.flatMap(changesOf).some((write) => /INCR|DECR/.test(write.command));
+}

@@ -1,0 +1,37 @@
+import { ts } from 'ts-morph';
+import type { Draft } from './editing/draft';
+import { indentationOf, lineStart, nodeAt, statementOf } from './editing/source';
+import { styleOf } from './editing/style';
+import type { Fix, Subject } from './fix';
+
+const REASON = 'TODO say why';
+
+/** The two comments that silence a rule's findings. Their subjects are those findings. */
+export function suppressionsFor(rule: string, findings: readonly Subject[]): Fix[] {
+  const common = { grade: 'suppression', answers: [rule], subjects: () => findings } satisfies Partial<Fix>;
+  return [
+    { ...common, id: `ignore:${rule}`, title: () => `Ignore ${rule} here`, rewrite: (finding, draft) => ignoreHere(rule, finding, draft) },
+    { ...common, id: `ignore-file:${rule}`, title: () => `Ignore ${rule} in this file`, rewrite: (finding, draft) => ignoreInFile(rule, finding, draft) },
+  ];
+}
+
+/** Directly above the statement, as a line comment is not valid in JSX or in a script's text. */
+function ignoreHere(rule: string, { at }: Subject, draft: Draft): void {
+  const source = draft.source(at.file);
+  const node = nodeAt(source, at.start);
+  const statement = ts.findAncestor(node, (outer) => outer === statementOf(node) || ts.isClassElement(outer))!;
+  const { eol } = styleOf(source);
+  const start = statement.getStart();
+  // A directive such as `eslint-disable-next-line` must stay next to its line.
+  const directive = ts.getLeadingCommentRanges(source.text, statement.pos)?.at(-1);
+  const offset = directive && /next-line|@ts-(ignore|expect-error)/.test(source.text.slice(directive.pos, directive.end)) ? directive.pos : start;
+  const startsLine = source.text.slice(lineStart(source.text, offset), offset).trim() === '';
+  const lineBreak = eol + indentationOf(statement);
+  draft.insert(source, offset, `${startsLine ? '' : lineBreak}// keyheat-ignore ${rule}: ${REASON}${lineBreak}`);
+}
+
+function ignoreInFile(rule: string, { at }: Subject, draft: Draft): void {
+  const source = draft.source(at.file);
+  const afterShebang = /^#!.*\r?\n/.exec(source.text)?.[0].length ?? 0;
+  draft.insert(source, afterShebang, `// keyheat-ignore-file ${rule}: ${REASON}${styleOf(source).eol}`);
+}
