@@ -27,7 +27,9 @@ export function resolveFix(analysis: Analysis, { id, target: { file, offset } }:
 /** Every safe fix that answers a finding of one file. */
 export function fixAll(analysis: Analysis, file: string): WorkspaceEdit {
   const draft = new Draft(analysis);
-  const safe = candidatesAt(analysis, file, 0, Infinity).filter(({ fix, findings }) => fix.grade === 'safe' && findings.length > 0);
+  const safe = candidatesAt(analysis, file, 0, Infinity).filter(
+    ({ fix, findings }) => fix.grade === 'safe' && findings.length > 0,
+  );
   for (const { fix, subject } of safe) {
     // A fix that refuses halfway, or overlaps an earlier one, must leave nothing behind.
     const trial = new Draft(analysis);

@@ -20,12 +20,27 @@ export function candidatesAt(analysis: Analysis, file: string, start: number, en
   const touches = ({ at }: Subject): boolean => at.start <= end && start <= at.end;
   const findings = analysis.findings(file).filter(touches);
   const rules = new Set(findings.map(({ rule }) => rule).filter((rule) => rule !== 'unused-suppression'));
-  const suppressions = [...rules].flatMap((rule) => suppressionsFor(rule, findings.filter((finding) => finding.rule === rule)));
+  const suppressions = [...rules].flatMap((rule) =>
+    suppressionsFor(
+      rule,
+      findings.filter((finding) => finding.rule === rule),
+    ),
+  );
   return [...FIXES, ...suppressions].flatMap((fix) => {
     // One call of a wrapper can end in several commands.
-    const subjects = new Map(fix.subjects(analysis.keyMap, file).filter(touches).toReversed().map((subject) => [subject.at.start, subject]));
+    const subjects = new Map(
+      fix
+        .subjects(analysis.keyMap, file)
+        .filter(touches)
+        .toReversed()
+        .map((subject) => [subject.at.start, subject]),
+    );
     return [...subjects.values()].toReversed().map((subject) => {
-      return { fix, subject, findings: findings.filter(({ rule, at }) => at.start === subject.at.start && fix.answers.includes(rule)) };
+      return {
+        fix,
+        subject,
+        findings: findings.filter(({ rule, at }) => at.start === subject.at.start && fix.answers.includes(rule)),
+      };
     });
   });
 }
@@ -52,7 +67,9 @@ export function offersAt(analysis: Analysis, file: string, start: number, end: n
     const fallbacks = first.refusal ? recipes.map((recipe) => recipe()).filter(({ refusal }) => !refusal) : [];
     return { offers: [first, ...fallbacks], rank: rankOf(candidate, first) };
   });
-  return groups.sort((a, b) => a.rank.map((value, index) => value - b.rank[index]).find(Boolean) ?? 0).flatMap(({ offers }) => offers);
+  return groups
+    .sort((a, b) => a.rank.map((value, index) => value - b.rank[index]).find(Boolean) ?? 0)
+    .flatMap(({ offers }) => offers);
 }
 
 function offerOf(analysis: Analysis, { fix, subject, findings }: Candidate): FixOffer {

@@ -13,7 +13,10 @@ const BY_RULE: Record<string, Choice> = {
     extent !== 'open' && /^(H(GETALL|KEYS|VALS)|SMEMBERS|[LX]RANGE|Z(REV)?RANGE(BYSCORE)?)$/.test(command) && 'scan',
     command.startsWith('H') && 'shard-hash',
   ],
-  'hot-read': (call, entries) => [mayCache(call, entries) && 'local-cache', mayCache(call, entries) && mayCopy(call, entries) && 'replicate-key'],
+  'hot-read': (call, entries) => [
+    mayCache(call, entries) && 'local-cache',
+    mayCache(call, entries) && mayCopy(call, entries) && 'replicate-key',
+  ],
   'big-value': (call, entries) => ['compress-value', mayCache(call, entries) && 'local-cache'],
   'hot-counter': ({ command, reply, client }) => {
     const isCounter = INCREMENTS.includes(command) && reply === 'ignored';

@@ -10,8 +10,18 @@ const REASON = 'TODO say why';
 export function suppressionsFor(rule: string, findings: readonly Subject[]): Fix[] {
   const common = { grade: 'suppression', answers: [rule], subjects: () => findings } satisfies Partial<Fix>;
   return [
-    { ...common, id: `ignore:${rule}`, title: () => `Ignore ${rule} here`, rewrite: (finding, draft) => ignoreHere(rule, finding, draft) },
-    { ...common, id: `ignore-file:${rule}`, title: () => `Ignore ${rule} in this file`, rewrite: (finding, draft) => ignoreInFile(rule, finding, draft) },
+    {
+      ...common,
+      id: `ignore:${rule}`,
+      title: () => `Ignore ${rule} here`,
+      rewrite: (finding, draft) => ignoreHere(rule, finding, draft),
+    },
+    {
+      ...common,
+      id: `ignore-file:${rule}`,
+      title: () => `Ignore ${rule} in this file`,
+      rewrite: (finding, draft) => ignoreInFile(rule, finding, draft),
+    },
   ];
 }
 
@@ -24,7 +34,10 @@ function ignoreHere(rule: string, { at }: Subject, draft: Draft): void {
   const start = statement.getStart();
   // A directive such as `eslint-disable-next-line` must stay next to its line.
   const directive = ts.getLeadingCommentRanges(source.text, statement.pos)?.at(-1);
-  const offset = directive && /next-line|@ts-(ignore|expect-error)/.test(source.text.slice(directive.pos, directive.end)) ? directive.pos : start;
+  const offset =
+    directive && /next-line|@ts-(ignore|expect-error)/.test(source.text.slice(directive.pos, directive.end))
+      ? directive.pos
+      : start;
   const startsLine = source.text.slice(lineStart(source.text, offset), offset).trim() === '';
   const lineBreak = eol + indentationOf(statement);
   draft.insert(source, offset, `${startsLine ? '' : lineBreak}// keyheat-ignore ${rule}: ${REASON}${lineBreak}`);

@@ -12,7 +12,10 @@ type Declaration = ts.Node & { name: ts.Node; type?: ts.TypeNode; initializer?: 
 /** Refuses if the receiver is declared with a hand-written interface, a `Pick`, or a subclass that replaces the method. */
 export function requireLibraryType(site: Site): void {
   const own = isTypeScript(site.source) ? ownTypeOf(site, site.receiver, MAX_STEPS) : undefined;
-  if (own) refuse(`The client has a type of the project's own here (${citeNode(own)}), which may lack the commands that this fix needs.`);
+  if (own)
+    refuse(
+      `The client has a type of the project's own here (${citeNode(own)}), which may lack the commands that this fix needs.`,
+    );
 }
 
 /** Follows an expression or a type, by name, to a declaration that narrows the client. */
@@ -20,7 +23,8 @@ function ownTypeOf(site: Site, node: ts.Node | undefined, steps: number): ts.Nod
   if (!node || steps === 0) return undefined;
   const first = (nodes: readonly (ts.Node | undefined)[]): ts.Node | undefined =>
     nodes.map((next) => ownTypeOf(site, next, steps - 1)).find(Boolean);
-  const declaresMethod = (members: readonly ts.NamedDeclaration[]): boolean => members.some(({ name }) => name?.getText() === site.method.text);
+  const declaresMethod = (members: readonly ts.NamedDeclaration[]): boolean =>
+    members.some(({ name }) => name?.getText() === site.method.text);
 
   if (ts.isInterfaceDeclaration(node) || ts.isTypeLiteralNode(node) || ts.isClassDeclaration(node)) {
     return declaresMethod(node.members) ? node : undefined;
@@ -29,12 +33,17 @@ function ownTypeOf(site: Site, node: ts.Node | undefined, steps: number): ts.Nod
   if (ts.isAsExpression(node)) return first([node.type]);
   if (ts.isTypeReferenceNode(node)) {
     if (/^(Pick|Omit)$/.test(node.typeName.getText())) return node;
-    return first([...declarationsOf(site, node.typeName), ...(node.typeName.getText() === 'Promise' ? (node.typeArguments ?? []) : [])]);
+    return first([
+      ...declarationsOf(site, node.typeName),
+      ...(node.typeName.getText() === 'Promise' ? (node.typeArguments ?? []) : []),
+    ]);
   }
   if (ts.isIdentifier(node)) return first(declarationsOf(site, node));
   if (ts.isPropertyAccessExpression(node)) return first(declarationsOf(site, node.name));
-  if (ts.isCallExpression(node) || ts.isNewExpression(node) || ts.isAwaitExpression(node)) return ownTypeOf(site, node.expression, steps);
-  if (ts.isExpression(node) && unwrapped(node) !== node) return ownTypeOf(site, (node as ts.ParenthesizedExpression).expression, steps);
+  if (ts.isCallExpression(node) || ts.isNewExpression(node) || ts.isAwaitExpression(node))
+    return ownTypeOf(site, node.expression, steps);
+  if (ts.isExpression(node) && unwrapped(node) !== node)
+    return ownTypeOf(site, (node as ts.ParenthesizedExpression).expression, steps);
   const { type, initializer } = node as Declaration;
   return ownTypeOf(site, type ?? initializer, steps - 1);
 }
@@ -51,7 +60,9 @@ function declarationsOf(site: Site, name: ts.Node): Declaration[] {
   const files = specifier.startsWith('.') ? [`${base}.ts`, `${base}/index.ts`] : [site.call.client.builtAt?.file ?? []].flat();
   return files.flatMap((file) => {
     const contents = site.draft.analysis.text(file);
-    return contents === undefined || file === source.fileName ? [] : declaring(parse(file, contents), (imported.propertyName ?? imported.name).text);
+    return contents === undefined || file === source.fileName
+      ? []
+      : declaring(parse(file, contents), (imported.propertyName ?? imported.name).text);
   });
 }
 

@@ -136,9 +136,19 @@ export class Draft {
         inlined.push(...modules.inline(source, module as Helper));
         continue;
       }
-      const specifier = specifierFor(this.analysis, source, modules.place(source, module, bindings.map(({ name }) => name)));
+      const specifier = specifierFor(
+        this.analysis,
+        source,
+        modules.place(
+          source,
+          module,
+          bindings.map(({ name }) => name),
+        ),
+      );
       const present = importsFrom(source, (other) => other === specifier);
-      const missing = bindings.filter(({ local }) => !importsFrom(source, () => true).some(({ name }) => name.getText() === local));
+      const missing = bindings.filter(
+        ({ local }) => !importsFrom(source, () => true).some(({ name }) => name.getText() === local),
+      );
       if (missing.length === 0) continue;
       if (present.length > 0) edits.push(extendImport(format, present.at(-1)!, missing));
       else lines.push(importLine(format, source, missing, specifier));

@@ -16,7 +16,7 @@ export interface Package {
 
 /** The nearest file of a name in the folders above `file`. */
 export function nearest(analysis: Analysis, file: string, name: string): { folder: string; text: string } | undefined {
-  for (let folder = file; isSaved(folder) && folder !== posix.dirname(folder); ) {
+  for (let folder = file; isSaved(folder) && folder !== posix.dirname(folder);) {
     folder = posix.dirname(folder);
     const text = analysis.text(posix.join(folder, name));
     if (text !== undefined) return { folder, text };
@@ -85,7 +85,9 @@ export function importsFrom(source: ts.SourceFile, matches: (specifier: string) 
     }
     const declaration = ts.isVariableStatement(statement) ? statement.declarationList.declarations[0] : undefined;
     const specifier = /^require\(['"](.*)['"]\)$/.exec(declaration?.initializer?.getText() ?? '')?.[1];
-    return declaration && specifier && matches(specifier) && ts.isObjectBindingPattern(declaration.name) ? declaration.name.elements : [];
+    return declaration && specifier && matches(specifier) && ts.isObjectBindingPattern(declaration.name)
+      ? declaration.name.elements
+      : [];
   });
 }
 

@@ -15,7 +15,8 @@ function named(root: ts.Node, name: string): ts.Identifier[] {
 }
 
 function isDeclared({ parent }: ts.Identifier, name: ts.Identifier): boolean {
-  const declares = ts.isVariableDeclaration(parent) || ts.isParameter(parent) || ts.isBindingElement(parent) || ts.isFunctionDeclaration(parent);
+  const declares =
+    ts.isVariableDeclaration(parent) || ts.isParameter(parent) || ts.isBindingElement(parent) || ts.isFunctionDeclaration(parent);
   return declares && parent.name === name;
 }
 
@@ -29,7 +30,8 @@ function isPropertyName(node: ts.Identifier): boolean {
 export function referencesTo(name: ts.Identifier): ts.Identifier[] | undefined {
   const declaration = name.parent as ts.Declaration;
   if (ts.getCombinedModifierFlags(declaration) & ts.ModifierFlags.Export) return undefined;
-  const scope = ts.getCombinedNodeFlags(declaration) & ts.NodeFlags.BlockScoped ? statementOf(declaration).parent : functionOf(declaration);
+  const scope =
+    ts.getCombinedNodeFlags(declaration) & ts.NodeFlags.BlockScoped ? statementOf(declaration).parent : functionOf(declaration);
   const others = named(scope, name.text).filter((other) => other !== name && !isPropertyName(other));
   return others.some((other) => isDeclared(other, other)) ? undefined : others;
 }
@@ -92,9 +94,15 @@ function isSteady(site: Site, expression: ts.Expression): boolean {
   const scope = functionOf(site.node);
   return find(expression, () => true).every((node) => {
     if (hasEffect(node)) return isPlainKey && ts.isCallExpression(node);
-    const isPath = ts.isPropertyAccessExpression(node) || ts.isElementAccessExpression(node) || (ts.isIdentifier(node) && !isPropertyName(node));
+    const isPath =
+      ts.isPropertyAccessExpression(node) ||
+      ts.isElementAccessExpression(node) ||
+      (ts.isIdentifier(node) && !isPropertyName(node));
     if (!isPath) return true;
-    const others = find(scope, (other) => other !== node && other.kind === node.kind && other.getText() === node.getText()) as ts.Expression[];
+    const others = find(
+      scope,
+      (other) => other !== node && other.kind === node.kind && other.getText() === node.getText(),
+    ) as ts.Expression[];
     if (others.some(isAssigned)) return false;
     // A callback does not see what a condition has shown about a property or a variable that can change.
     const mayLoseType = isTypeScript(site.source) && !(ts.isIdentifier(node) && !named(site.source, node.text).some(isAssigned));
@@ -104,7 +112,8 @@ function isSteady(site: Site, expression: ts.Expression): boolean {
 
 function isTested(path: ts.Expression): boolean {
   const { parent } = wrapped(path);
-  if (ts.isPropertyAccessExpression(parent)) return !!parent.questionDotToken || (!ts.isCallExpression(parent.parent) && isTested(parent));
+  if (ts.isPropertyAccessExpression(parent))
+    return !!parent.questionDotToken || (!ts.isCallExpression(parent.parent) && isTested(parent));
   if (ts.isCallExpression(parent)) return /assert|invariant|\bis[A-Z]/.test(parent.expression.getText());
   return !ts.isTemplateSpan(parent) && !ts.isObjectLiteralElement(parent);
 }

@@ -41,11 +41,25 @@ export function theCall(call: Call): string {
 export function siteOf(draft: Draft, call: Call): Site {
   const source = draft.source(call.at.file);
   const callee = nodeAt(source, call.at.start).parent;
-  if (!callee || !ts.isPropertyAccessExpression(callee) || !ts.isCallExpression(callee.parent) || callee.parent.expression !== callee) {
+  if (
+    !callee ||
+    !ts.isPropertyAccessExpression(callee) ||
+    !ts.isCallExpression(callee.parent) ||
+    callee.parent.expression !== callee
+  ) {
     refuse(`${theCall(call)} is not a plain method call.`);
   }
   const node = callee.parent;
-  return { call, draft, source, style: styleOf(source), node, receiver: callee.expression, method: callee.name, args: node.arguments };
+  return {
+    call,
+    draft,
+    source,
+    style: styleOf(source),
+    node,
+    receiver: callee.expression,
+    method: callee.name,
+    args: node.arguments,
+  };
 }
 
 export function methodSite(draft: Draft, call: Call): Site {
@@ -62,7 +76,8 @@ export function directSite(draft: Draft, call: Call): Site {
   const last = site.args.at(-1);
   if (call.batch) refuse(`${theCall(call)} is queued in a ${call.batch.kind}, which must keep one reply for each command.`);
   if (ts.isOptionalChain(site.node)) refuse(`${theCall(call)} is on a client that may be missing (\`?.\`).`);
-  if (last && (ts.isFunctionLike(last) || /^(cb|callback|done|next)$/.test(last.getText()))) refuse(`${theCall(call)} takes a callback.`);
+  if (last && (ts.isFunctionLike(last) || /^(cb|callback|done|next)$/.test(last.getText())))
+    refuse(`${theCall(call)} takes a callback.`);
   return site;
 }
 
@@ -70,7 +85,8 @@ export function directSite(draft: Draft, call: Call): Site {
 export function clientSite(draft: Draft, call: Call): ClientSite {
   const site = directSite(draft, call);
   const library = libraryOf(call, draft.analysis.keyMap);
-  if (/Buffer$/.test(call.method) || /withTypeMapping/.test(site.receiver.getText())) refuse(`${theCall(call)} reads binary data.`);
+  if (/Buffer$/.test(call.method) || /withTypeMapping/.test(site.receiver.getText()))
+    refuse(`${theCall(call)} reads binary data.`);
   requireLibraryType(site);
   return { ...site, library };
 }
@@ -78,7 +94,8 @@ export function clientSite(draft: Draft, call: Call): ClientSite {
 /** The argument that names the key. */
 export function keyArgument(site: Site): ts.Expression {
   const [key] = site.args;
-  const isOne = key && !ts.isSpreadElement(key) && !ts.isArrayLiteralExpression(unwrapped(key)) && !site.call.keys.some(({ many }) => many);
+  const isOne =
+    key && !ts.isSpreadElement(key) && !ts.isArrayLiteralExpression(unwrapped(key)) && !site.call.keys.some(({ many }) => many);
   if (!isOne || site.call.keys.some(({ position }) => position > 0)) refuse(`${theCall(site.call)} takes several keys at once.`);
   return key;
 }
@@ -112,5 +129,9 @@ const UPSTASH_REPLIES: Record<string, string> = {
 /** Upstash's methods take the type of the stored values. Call it before `callHelper`, which drops that. */
 export function keepTypeArgument(site: Site): void {
   const type = site.node.typeArguments?.[0]?.getText();
-  if (type) keepReplyType(site, (UPSTASH_REPLIES[site.call.command] ?? 'T').replace('T', () => type));
+  if (type)
+    keepReplyType(
+      site,
+      (UPSTASH_REPLIES[site.call.command] ?? 'T').replace('T', () => type),
+    );
 }

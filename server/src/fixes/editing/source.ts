@@ -45,7 +45,7 @@ export function find<T extends ts.Node>(root: ts.Node, matches: (node: ts.Node) 
 export function find(root: ts.Node, matches: (node: ts.Node) => boolean): ts.Node[];
 export function find(root: ts.Node, matches: (node: ts.Node) => boolean): ts.Node[] {
   const found: ts.Node[] = [];
-  for (const stack = [root]; stack.length > 0; ) {
+  for (const stack = [root]; stack.length > 0;) {
     const node = stack.pop()!;
     if (matches(node)) found.push(node);
     ts.forEachChild(node, (child) => void stack.push(child));
@@ -56,7 +56,12 @@ export function find(root: ts.Node, matches: (node: ts.Node) => boolean): ts.Nod
 type Wrapping = ts.ParenthesizedExpression | ts.NonNullExpression | ts.AsExpression | ts.SatisfiesExpression;
 
 function isWrapping(node: ts.Node): node is Wrapping {
-  return ts.isParenthesizedExpression(node) || ts.isNonNullExpression(node) || ts.isAsExpression(node) || ts.isSatisfiesExpression(node);
+  return (
+    ts.isParenthesizedExpression(node) ||
+    ts.isNonNullExpression(node) ||
+    ts.isAsExpression(node) ||
+    ts.isSatisfiesExpression(node)
+  );
 }
 
 /** An expression without its parentheses and type assertions. */

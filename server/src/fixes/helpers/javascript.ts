@@ -3,6 +3,13 @@ import { ts } from 'ts-morph';
 import { applyEdits, type TextEdit } from '../../model/edit';
 import type { Format } from '../editing/modules';
 
+interface TypedNode {
+  type?: ts.Node;
+  typeParameters?: ts.TextRange;
+  typeArguments?: ts.TextRange;
+  questionToken?: ts.Node;
+}
+
 export function inFormat(code: string, format: Format): string {
   if (format === 'typescript') return code;
   const esm = withoutTypes(code);
@@ -18,19 +25,25 @@ export function inFormat(code: string, format: Format): string {
 function withoutTypes(code: string): string {
   const edits: TextEdit[] = [];
   const drop = (start: number, end: number): void => void edits.push({ start, end, text: '' });
+  const headerEnd = /^(\/\/.*\n)*/.exec(code)![0].length - 1;
   const visit = (node: ts.Node): void => {
-    if (ts.isInterfaceDeclaration(node) || ts.isTypeAliasDeclaration(node)) return drop(node.pos, node.end);
+    if (ts.isInterfaceDeclaration(node) || ts.isTypeAliasDeclaration(node)) return drop(Math.max(node.pos, headerEnd), node.end);
     if (ts.isTypeNode(node) || ts.isTypeParameterDeclaration(node)) return;
     if (ts.isPropertyDeclaration(node) && !node.initializer) return drop(node.pos, node.end);
-    if (node.kind === ts.SyntaxKind.PrivateKeyword || node.kind === ts.SyntaxKind.ReadonlyKeyword) drop(node.getStart(), node.end + 1);
+    if (node.kind === ts.SyntaxKind.PrivateKeyword || node.kind === ts.SyntaxKind.ReadonlyKeyword)
+      drop(node.getStart(), node.end + 1);
 
-    const { type, typeParameters, typeArguments, questionToken } = node as Partial<ts.ParameterDeclaration & ts.CallExpression & ts.ArrowFunction>;
+    const { type, typeParameters, typeArguments, questionToken } = node as TypedNode;
     const generics = typeParameters ?? typeArguments;
     if (generics) drop(generics.pos - 1, generics.end + 1);
     if (questionToken && ts.isParameter(node)) drop(questionToken.pos, questionToken.end);
     if (ts.isAsExpression(node)) drop(node.expression.end, node.end);
     else if (type) drop(type.pos - 1, type.end);
-    if (ts.isParenthesizedExpression(node) && ts.isAsExpression(node.expression) && ts.isLeftHandSideExpression(node.expression.expression)) {
+    if (
+      ts.isParenthesizedExpression(node) &&
+      ts.isAsExpression(node.expression) &&
+      ts.isLeftHandSideExpression(node.expression.expression)
+    ) {
       drop(node.getStart(), node.getStart() + 1);
       drop(node.end - 1, node.end);
     }

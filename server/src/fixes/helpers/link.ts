@@ -42,7 +42,9 @@ export function link({ name, library }: Helper): Linked {
   const names = [...declarations.keys()].filter((declared) => used.has(declared));
   const parts = names.map((declared) => textOf(declarations.get(declared)!, exports.includes(declared), library));
   const header = root.text.slice(0, root.statements[0].getStart()).match(/^(\/\/.*\n)+/)![0];
-  const imports = root.statements.filter((statement) => importOf(statement)?.startsWith('node:')).map((line) => `${line.getText()}\n`);
+  const imports = root.statements
+    .filter((statement) => importOf(statement)?.startsWith('node:'))
+    .map((line) => `${line.getText()}\n`);
   return { code: `${header}${imports.join('')}\n${parts.join('').trim()}\n`, exports, names };
 }
 
@@ -79,7 +81,9 @@ function exportsOf(statement: ts.Statement): string[] {
 }
 
 function isReference(node: ts.Node): node is ts.Identifier {
-  return ts.isIdentifier(node) && ((node.parent as { name?: ts.Node }).name !== node || ts.isShorthandPropertyAssignment(node.parent));
+  return (
+    ts.isIdentifier(node) && ((node.parent as { name?: ts.Node }).name !== node || ts.isShorthandPropertyAssignment(node.parent))
+  );
 }
 
 /** With its comments, and with the blank line that it had above it. */
@@ -88,9 +92,16 @@ function textOf(statement: ts.Statement, exported: boolean, library: Library | u
   const start = statement.getStart();
   const methods = find(statement, ts.isIdentifier).filter((name) => {
     const { parent } = name;
-    return ts.isMethodSignature(parent) || (ts.isPropertyAccessExpression(parent) && parent.name === name && parent.expression.getText() === 'client');
+    return (
+      ts.isMethodSignature(parent) ||
+      (ts.isPropertyAccessExpression(parent) && parent.name === name && parent.expression.getText() === 'client')
+    );
   });
-  const edits = methods.map((name) => ({ start: name.getStart() - start, end: name.end - start, text: spelled(name.text, library) }));
+  const edits = methods.map((name) => ({
+    start: name.getStart() - start,
+    end: name.end - start,
+    text: spelled(name.text, library),
+  }));
   const code = applyEdits(statement.getText(), edits).replace(/^export /, '');
   const comments = text.slice(statement.pos, start);
   return (statement.pos === 0 ? `\n\n${comments}` : comments) + (exported ? 'export ' : '') + code;

@@ -33,7 +33,8 @@ export class NewModules {
 
   /** The path of a module for `user` to import `names` from. It is created unless an earlier fix left one that has them. */
   place(user: ts.SourceFile, module: Helper | OwnModule, names: string[]): string {
-    if (!('stem' in module)) return this.existing(user, module, names) ?? this.create(user, stemOf(module), this.helperCode(user, module));
+    if (!('stem' in module))
+      return this.existing(user, module, names) ?? this.create(user, stemOf(module), this.helperCode(user, module));
     if (!this.placed.has(module)) {
       const helper = this.place(user, module.helper, module.imports);
       const line = `import { ${module.imports.join(', ')} } from '${this.siblingSpecifier(user, helper)}';`;
@@ -85,8 +86,13 @@ export class NewModules {
 
   private existing(user: ts.SourceFile, helper: Helper, names: string[]): string | undefined {
     const home = packageOf(this.analysis, user.fileName)?.folder;
-    const files = this.analysis.keyMap.calls.flatMap(({ at, client }) => [at.file, client.builtAt?.file ?? at.file]).filter(isSaved);
-    const folders = new Set([this.folderFor(user.fileName), ...files.flatMap((file) => [posix.dirname(file), outsideRoutes(file)])]);
+    const files = this.analysis.keyMap.calls
+      .flatMap(({ at, client }) => [at.file, client.builtAt?.file ?? at.file])
+      .filter(isSaved);
+    const folders = new Set([
+      this.folderFor(user.fileName),
+      ...files.flatMap((file) => [posix.dirname(file), outsideRoutes(file)]),
+    ]);
     const mark = this.mark(user, helper);
     for (const folder of folders) {
       for (let count = 1; ; count++) {

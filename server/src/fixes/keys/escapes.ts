@@ -23,7 +23,8 @@ export function requireNoEscape(draft: Draft, entry: KeyEntry): void {
   const follow = (name: ts.Node): void => {
     if (!ts.isIdentifier(name)) return;
     const isLocal = ts.isVariableDeclaration(name.parent) && !ts.isSourceFile(functionOf(name));
-    const everywhere = (): ts.Node[] => sources.flatMap((source) => find(source, (node) => ts.isIdentifier(node) && node.text === name.text));
+    const everywhere = (): ts.Node[] =>
+      sources.flatMap((source) => find(source, (node) => ts.isIdentifier(node) && node.text === name.text));
     for (const use of (isLocal && referencesTo(name)) || everywhere()) if (!isDeclarationName(use)) carriers.add(use);
   };
 
@@ -34,13 +35,16 @@ export function requireNoEscape(draft: Draft, entry: KeyEntry): void {
         const callee = parent.expression.getText();
         if (KEEPS_TEXT.test(callee)) continue;
         if (isKnownCall(parent) || HARMLESS.test(callee) || isMention(entry, parent)) break;
-        refuse(`The key's name is also passed to \`${callee.split('\n')[0]}\` at ${citeNode(parent)}, where its use cannot be followed.`);
+        refuse(
+          `The key's name is also passed to \`${callee.split('\n')[0]}\` at ${citeNode(parent)}, where its use cannot be followed.`,
+        );
       }
       const holder = holderOf(node);
       if (holder) follow(holder);
       // An object that is passed on carries the key with it.
       if (holder && !ts.isPropertyAssignment(parent)) break;
-      if (holder && !ts.findAncestor(parent, (outer) => (ts.isStatement(outer) ? 'quit' : ts.isCallOrNewExpression(outer)))) break;
+      if (holder && !ts.findAncestor(parent, (outer) => (ts.isStatement(outer) ? 'quit' : ts.isCallOrNewExpression(outer))))
+        break;
     }
   }
 }
@@ -51,7 +55,11 @@ function isMention({ pattern }: KeyEntry, call: ts.Node): boolean {
 
 function isDeclarationName(node: ts.Node): boolean {
   const { parent } = node;
-  return (parent as { name?: ts.Node }).name === node && !ts.isPropertyAccessExpression(parent) && !ts.isShorthandPropertyAssignment(parent);
+  return (
+    (parent as { name?: ts.Node }).name === node &&
+    !ts.isPropertyAccessExpression(parent) &&
+    !ts.isShorthandPropertyAssignment(parent)
+  );
 }
 
 /** The name of the variable, property or function that takes the value of a node. */

@@ -5,13 +5,15 @@ import type { KeyEntry, KeyMap } from '../../model/key-map';
 export const INCREMENTS = ['INCR', 'INCRBY', 'DECR', 'DECRBY'];
 export const STRING_WRITES = ['SET', 'SETEX', 'PSETEX', 'SETNX'];
 /** Reads of one key whose reply changes only when the key is written. */
-export const CACHEABLE_READS = `GET HGET HMGET HGETALL HKEYS HVALS HEXISTS HLEN SMEMBERS SISMEMBER SMISMEMBER SCARD LRANGE LINDEX LLEN
+export const CACHEABLE_READS =
+  `GET HGET HMGET HGETALL HKEYS HVALS HEXISTS HLEN SMEMBERS SISMEMBER SMISMEMBER SCARD LRANGE LINDEX LLEN
   ZRANGE ZREVRANGE ZRANGEBYSCORE ZREVRANGEBYSCORE ZSCORE ZRANK ZREVRANK ZCARD ZCOUNT`.split(/\s+/);
 /** Those whose replies survive being stored as JSON. */
 export const COPYABLE_READS = ['GET', 'HGET', 'HGETALL', 'SMEMBERS', 'LRANGE'];
 
 const LOCK_WORDS = /^(red)?(locks?|mutex|lease|semaphore|leader)$/;
-const SECURITY_WORDS = /^(sess(ions?)?|tokens?|jti|revo[kc].*|(black|block|deny)list.*|bans?|banned|nonces?|otp|csrf|permissions?)$/;
+const SECURITY_WORDS =
+  /^(sess(ions?)?|tokens?|jti|revo[kc].*|(black|block|deny)list.*|bans?|banned|nonces?|otp|csrf|permissions?)$/;
 
 export function entriesOf(call: Call, keyMap: KeyMap): KeyEntry[] {
   return [...new Set(call.keys.flatMap((key) => keyMap.entryOf(call, key) ?? []))];

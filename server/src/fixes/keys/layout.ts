@@ -29,7 +29,8 @@ export function declareLayout(entry: KeyEntry, sites: ClientSite[], layout: Layo
     (packageOf(analysis, source.fileName)?.folder !== packageOf(analysis, first.fileName)?.folder && 'in another package') ||
     (other !== library && 'through another client library') ||
     (source !== first && !(isSaved(source.fileName) && isSaved(first.fileName)) && 'apart from an unsaved buffer') ||
-    ((formatOf(analysis, source) !== formatOf(analysis, first) || extensionFor(source) !== extensionFor(first)) && 'in another kind of module');
+    ((formatOf(analysis, source) !== formatOf(analysis, first) || extensionFor(source) !== extensionFor(first)) &&
+      'in another kind of module');
   const apart = sites.find(isApart);
   if (apart) refuse(`The key is also used ${isApart(apart)} (${cite(apart.call.at)}), so one switch cannot govern every use.`);
 

@@ -17,7 +17,8 @@ export const RANGE_READS = ['LRANGE', 'XRANGE', 'ZRANGE', 'ZREVRANGE', 'ZRANGEBY
 
 /** Undefined if the call has an option, such as LIMIT, that is not understood. */
 export function rangeOf({ call, args }: Site): Range | undefined {
-  if (WHOLE_READS.includes(call.command)) return args.length === 1 ? { whole: true, descending: false, withScores: false } : undefined;
+  if (WHOLE_READS.includes(call.command))
+    return args.length === 1 ? { whole: true, descending: false, withScores: false } : undefined;
   const [, from, to, ...rest] = args;
   const options = rest.flatMap(optionsOf);
   if (!to || options.some((option) => !['REV', 'WITHSCORES', 'BYSCORE'].includes(option))) return undefined;

@@ -18,17 +18,24 @@ export function requireStaleIsSafe(site: Site, entry: KeyEntry): void {
   const scope = functionOf(site.node);
   const isNear = ({ at }: Call): boolean => at.file === site.call.at.file && functionOf(nodeAt(site.source, at.start)) === scope;
   const isWatch = ({ command }: Call): boolean => command === 'WATCH';
-  const watch = callsOf(entry).find(isWatch) ?? site.draft.analysis.keyMap.callsIn(site.call.at.file).filter(isWatch).find(isNear);
+  const watch =
+    callsOf(entry).find(isWatch) ?? site.draft.analysis.keyMap.callsIn(site.call.at.file).filter(isWatch).find(isNear);
   if (watch) refuse(`The WATCH at ${cite(watch.at)} protects only reads that reach the server.`);
 
   const callers = site.draft.analysis.keyMap.calls.filter((call) => call.role === 'caller' && sharesKey(call, entry));
   const isInside = ({ at }: Call): boolean => at.file === site.call.at.file && at.start > site.node.end && at.end <= scope.end;
   const write = [...changesOf(entry), ...callers.filter(isChange)].filter(isInside).find((call) => !isHarmless(site, call));
-  if (write) refuse(`This function goes on to write ${name} at ${cite(write.at)}, and a stale reply could undo another process's update.`);
+  if (write)
+    refuse(`This function goes on to write ${name} at ${cite(write.at)}, and a stale reply could undo another process's update.`);
 
-  for (const read of callers.filter(({ command, via }) => command === site.call.command && (!via || via.start === site.call.at.start))) {
+  for (const read of callers.filter(
+    ({ command, via }) => command === site.call.command && (!via || via.start === site.call.at.start),
+  )) {
     const later = [...changesOf(entry), ...callers.filter(isChange)].find((call) => follows(call, read));
-    if (later) refuse(`The code at ${cite(read.at)} reads ${name} through this function and then writes it, so it needs the latest value.`);
+    if (later)
+      refuse(
+        `The code at ${cite(read.at)} reads ${name} through this function and then writes it, so it needs the latest value.`,
+      );
   }
 }
 
@@ -47,11 +54,15 @@ function follows(call: Call, earlier: Call): boolean {
 /** Renewing an expiry, or refilling a cache entry after the function has returned on a hit. */
 function isHarmless(site: Site, write: Call): boolean {
   if (write.keys.every(({ access }) => access === 'expire')) return true;
-  const expires = ['SETEX', 'PSETEX'].includes(write.command) || (write.command === 'SET' && write.words.some((word) => /^[EP]X$/.test(word)));
+  const expires =
+    ['SETEX', 'PSETEX'].includes(write.command) || (write.command === 'SET' && write.words.some((word) => /^[EP]X$/.test(word)));
   const declaration = ts.findAncestor(site.node, (node) => (ts.isStatement(node) ? 'quit' : ts.isVariableDeclaration(node)));
   const reply = (declaration as ts.VariableDeclaration | undefined)?.name.getText();
   if (!expires || !reply) return false;
-  const mentions = find(functionOf(site.node), (node) => ts.isIdentifier(node) && node.text === reply && node.pos > site.node.end);
+  const mentions = find(
+    functionOf(site.node),
+    (node) => ts.isIdentifier(node) && node.text === reply && node.pos > site.node.end,
+  );
   const hit = mentions[0] && ts.findAncestor(mentions[0], ts.isIfStatement);
   if (!hit || hit.end > write.at.start || mentions.some(({ end }) => end > hit.end)) return false;
   const isPresenceTest = /^[\w$]+( !==? (null|undefined))?$/.test(hit.expression.getText());

@@ -38,7 +38,9 @@ export function everyUse(draft: Draft, entry: KeyEntry): Call[] {
 export function requireSpreadable(draft: Draft, entry: KeyEntry, suffix: string): void {
   const name = (entry.prefix?.glob ?? '') + entry.pattern.glob;
   if (hashTag(name)) refuse(`\`${name}\` has a hash tag, so every key named after it would land in the same slot.`);
-  const walks = draft.analysis.keyMap.matching(`${name}:${suffix}:000`).flatMap(({ uses }) => uses.filter(({ key }) => key.access === 'walk'));
+  const walks = draft.analysis.keyMap
+    .matching(`${name}:${suffix}:000`)
+    .flatMap(({ uses }) => uses.filter(({ key }) => key.access === 'walk'));
   if (walks.length > 0) refuse(`${theCall(walks[0].call)} would also find the new keys.`);
 }
 

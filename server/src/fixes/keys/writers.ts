@@ -26,8 +26,10 @@ export function putInFront(draft: Draft, client: ts.Expression, helper: Helper, 
 export function sendingClient(draft: Draft, write: Call): ts.Expression {
   const site: Site = methodSite(draft, write);
   const callee = write.batch ? openerOf(site) : site.node.expression;
-  if (!callee || !ts.isPropertyAccessExpression(callee)) refuse(`${theCall(write)} is queued in a ${write.batch?.kind} that is opened elsewhere.`);
-  if (callee.questionDotToken || ts.isOptionalChain(callee)) refuse(`${theCall(write)} is on a client that may be missing (\`?.\`).`);
+  if (!callee || !ts.isPropertyAccessExpression(callee))
+    refuse(`${theCall(write)} is queued in a ${write.batch?.kind} that is opened elsewhere.`);
+  if (callee.questionDotToken || ts.isOptionalChain(callee))
+    refuse(`${theCall(write)} is on a client that may be missing (\`?.\`).`);
   if (write.command.includes('.')) refuse(`${theCall(write)} is a module command.`);
   return callee.expression;
 }

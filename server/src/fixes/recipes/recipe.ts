@@ -43,11 +43,17 @@ function insertExample({ helper, code }: Example, subject: Subject | Call, draft
   const style = styleOf(source);
   const call = 'command' in subject ? subject : undefined;
   const needsLibrary = helper && !helper.forAnyClient;
-  const library = call && (needsLibrary || call.client.dialect === 'node-redis') ? libraryOf(call, draft.analysis.keyMap) : 'ioredis';
+  const library =
+    call && (needsLibrary || call.client.dialect === 'node-redis') ? libraryOf(call, draft.analysis.keyMap) : 'ioredis';
   const site = call?.form === 'method' && !call.batch ? siteOf(draft, call) : undefined;
   const glob = call?.keys[0]?.pattern.glob ?? '*';
-  const [client, key] = [site?.receiver.getText() ?? 'redis', site?.args[0]?.getText() ?? (glob.includes('*') ? 'key' : quoted(glob, style))];
-  const example = restyle(`${code('$client', '$key', library)}\n`, style).replace(/\$client|\$key/g, (name) => (name === '$key' ? key : client));
+  const [client, key] = [
+    site?.receiver.getText() ?? 'redis',
+    site?.args[0]?.getText() ?? (glob.includes('*') ? 'key' : quoted(glob, style)),
+  ];
+  const example = restyle(`${code('$client', '$key', library)}\n`, style).replace(/\$client|\$key/g, (name) =>
+    name === '$key' ? key : client,
+  );
 
   draft.whenPlacing((modules) => {
     const lines = [example.trimEnd()];

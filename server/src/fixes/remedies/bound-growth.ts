@@ -47,7 +47,9 @@ if ((await ${client}.ttl(${key})) === -1) await ${client}.expire(${key}, 86400);
 function declareLimit({ call, draft, source }: ClientSite): string {
   const glob = call.keys[0]?.pattern.glob ?? '*';
   const [suffix, question, value] =
-    call.command in CAPS ? ['max length', 'how many entries', '1_000_000_000'] : ['ttl seconds', 'for how long', '100 * 365 * 24 * 60 * 60'];
+    call.command in CAPS
+      ? ['max length', 'how many entries', '1_000_000_000']
+      : ['ttl seconds', 'for how long', '100 * 365 * 24 * 60 * 60'];
   const wanted = constantCase([...wordsOf(glob), ...suffix.split(' ')]);
   if (new RegExp(`^const ${wanted} = `, 'm').test(source.text)) return wanted;
   const name = draft.freeName(source, wanted);

@@ -28,7 +28,8 @@ export const chunkArguments: Fix<Call> = {
     const combine = OVER_KEYS[call.command] ?? OVER_MEMBERS[call.command] ?? refuse(`This fix does not split ${call.command}.`);
     const site = directSite(draft, call);
     const library = libraryOf(call, draft.analysis.keyMap);
-    if (library === 'upstash' && ['HMGET', 'HSET', 'ZADD'].includes(call.command)) refuse(`Upstash's ${call.command} is not given or answered as a list.`);
+    if (library === 'upstash' && ['HMGET', 'HSET', 'ZADD'].includes(call.command))
+      refuse(`Upstash's ${call.command} is not given or answered as a list.`);
     const items = site.args.slice(call.command in OVER_KEYS ? 0 : 1);
     const list = listOf(site, items);
 
@@ -61,7 +62,8 @@ function listOf({ call, source }: Site, items: ts.Expression[]): string {
   if (['ZADD', 'HSET'].includes(call.command)) {
     // Options such as NX would reach the first batch only, and an object cannot be sliced.
     const isList = ts.isSpreadElement(first) || (call.command === 'ZADD' && call.client.dialect === 'node-redis');
-    if (items.length > 1 || !isList || /['"](NX|XX|GT|LT|CH|INCR)['"]/i.test(source.text)) refuse(`This ${call.command} may not be a plain list of pairs.`);
+    if (items.length > 1 || !isList || /['"](NX|XX|GT|LT|CH|INCR)['"]/i.test(source.text))
+      refuse(`This ${call.command} may not be a plain list of pairs.`);
   }
   if (call.client.dialect === 'node-redis' && (items.length > 1 || ts.isSpreadElement(first))) {
     refuse('node-redis uses only the first of several arguments here. Pass it one array.');
@@ -78,7 +80,11 @@ function listOf({ call, source }: Site, items: ts.Expression[]): string {
 /** Anything iterable can be spread. */
 function isArray(expression: ts.Expression, origin?: ItemSource): boolean {
   const node = unwrapped(expression);
-  if (ts.isCallExpression(node) && /\.(map|filter|flatMap|flat|slice|concat)$|^(Object\.\w+|Array\.from)$/.test(node.expression.getText())) return true;
+  if (
+    ts.isCallExpression(node) &&
+    /\.(map|filter|flatMap|flat|slice|concat)$|^(Object\.\w+|Array\.from)$/.test(node.expression.getText())
+  )
+    return true;
   if (!ts.isIdentifier(node)) return false;
   const declarations = find(node.getSourceFile(), (other): other is ts.VariableDeclaration | ts.ParameterDeclaration => {
     return (ts.isVariableDeclaration(other) || ts.isParameter(other)) && other.name.getText() === node.text;

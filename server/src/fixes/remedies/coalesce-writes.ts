@@ -57,14 +57,16 @@ function discardedExpression({ node }: Site): ts.Node | undefined {
 function requireOrderIsFree(call: Call, entry: KeyEntry): void {
   const name = `\`${entry.pattern.glob}\``;
   const [expiry] = entry.expiries;
-  if (expiry) refuse(`${name} gets an expiry at ${cite(expiry.call.at)}, which a late write could miss, leaving the key for ever.`);
+  if (expiry)
+    refuse(`${name} gets an expiry at ${cite(expiry.call.at)}, which a late write could miss, leaving the key for ever.`);
   const counted = callsOf(entry).find(({ command, reply }) => /INCR|DECR/.test(command) && reply !== 'ignored');
   if (counted) refuse(`The result of the ${counted.command} at ${cite(counted.at)} is used, and would miss gathered writes.`);
   const read = entry.readers.find((use) => inSameFunction(use.call, call));
   if (read) refuse(`The same function reads ${name} at ${cite(read.call.at)}, and would not see this write.`);
 
   // A late increment of a shared counter merely counts towards the next period.
-  const isReset = ({ command }: Call): boolean => /^(DEL|UNLINK|GETDEL)$/.test(command) && scopeOf(entry.pattern) === 'shared' && call.command !== 'SADD';
+  const isReset = ({ command }: Call): boolean =>
+    /^(DEL|UNLINK|GETDEL)$/.test(command) && scopeOf(entry.pattern) === 'shared' && call.command !== 'SADD';
   const undoing = changesOf(entry).find((other) => !(other.command in FUNCTIONS) && !isReset(other));
   if (undoing) refuse(`A late write could land after the ${undoing.command} at ${cite(undoing.at)}, and undo it.`);
 }

@@ -32,7 +32,8 @@ export const compressValue: Fix<Call> = {
     const uses = everyUse(draft, entry).filter(({ command }) => !UNAFFECTED.test(command));
     const sites = uses.map((use) => siteFor(use, draft));
     if (uses.every(({ command }) => READS.includes(command))) refuse("The key's writers are not in the workspace.");
-    if (!uses.some(({ command }) => READS.includes(command))) refuse("The key's readers are not in the workspace, and would get compressed text.");
+    if (!uses.some(({ command }) => READS.includes(command)))
+      refuse("The key's readers are not in the workspace, and would get compressed text.");
     const walk = entry.uses.find(({ key }) => key.access === 'walk');
     if (walk) refuse(`${theCall(walk.call)} finds these keys, and what then reads them cannot be followed.`);
 
@@ -53,7 +54,8 @@ const value = await compression.unpack(${client}.get(${key}));`,
 function siteFor(use: Call, draft: Draft): ClientSite {
   const reads = READS.includes(use.command);
   if (!reads && !STRING_WRITES.includes(use.command)) refuse(`${theCall(use)} would see the compressed text.`);
-  if (use.words.includes('GET') || use.words.some((word) => word.startsWith('IF'))) refuse(`${theCall(use)} also looks at the old value.`);
+  if (use.words.includes('GET') || use.words.some((word) => word.startsWith('IF')))
+    refuse(`${theCall(use)} also looks at the old value.`);
   // Packing a value changes no reply, so a write may be in a pipeline or a transaction.
   const site = reads ? directSite(draft, use) : methodSite(draft, use);
   if (/Buffer$/.test(use.method)) refuse(`${theCall(use)} reads binary data.`);
@@ -61,7 +63,8 @@ function siteFor(use: Call, draft: Draft): ClientSite {
   keyArgument(site);
   entryOf(draft, use);
   const upToValue = site.args.slice(0, valuePosition(use) + 1);
-  if (!reads && (upToValue.length <= valuePosition(use) || upToValue.some(ts.isSpreadElement))) refuse(`${theCall(use)} does not show its value.`);
+  if (!reads && (upToValue.length <= valuePosition(use) || upToValue.some(ts.isSpreadElement)))
+    refuse(`${theCall(use)} does not show its value.`);
   return { ...site, library: libraryOf(use, draft.analysis.keyMap) };
 }
 

@@ -23,7 +23,8 @@ export const dropHashTag: Fix<Call> = {
   title: () => 'Drop the hash tag from every use of the key (changes the stored layout: stored keys move)',
   rewrite(call, draft) {
     const { prefix } = call.client;
-    if (prefix && /[{}]/.test(prefix.glob)) refuse("The tag is in the client's `keyPrefix`, so dropping it would move every key of that client.");
+    if (prefix && /[{}]/.test(prefix.glob))
+      refuse("The tag is in the client's `keyPrefix`, so dropping it would move every key of that client.");
     const entry = entryOf(draft, call);
     const { glob } = entry.pattern;
     if (!/^[^{}]*\{[^{}]+\}[^{}]*$/.test(glob)) refuse(`\`${glob}\` has more than one pair of braces.`);
@@ -31,7 +32,8 @@ export const dropHashTag: Fix<Call> = {
     for (const use of uses) requireTagUnneeded(use, draft);
     const renamed = glob.replace(/[{}]/g, '');
     const [taken] = draft.analysis.keyMap.matching((prefix?.glob ?? '') + renamed);
-    if (taken) refuse(`Without the tag it could name the same key as \`${taken.pattern.glob}\` (${cite(taken.uses[0].call.at)}).`);
+    if (taken)
+      refuse(`Without the tag it could name the same key as \`${taken.pattern.glob}\` (${cite(taken.uses[0].call.at)}).`);
 
     const braces = bracesOf(entry, draft);
     for (const { source, offset } of braces) draft.replaceRange(source, offset, offset + 1, '');
@@ -44,7 +46,8 @@ const key = \`product:\${id}:\${copy}\`; // not \`{product:\${id}}:\${copy}\``,
 };
 
 function requireTagUnneeded(use: Call, draft: Draft): void {
-  const sameBatch = (other: Call): boolean => other !== use && !!other.batch && locationId(other.batch.at) === locationId(use.batch!.at);
+  const sameBatch = (other: Call): boolean =>
+    other !== use && !!other.batch && locationId(other.batch.at) === locationId(use.batch!.at);
   const isShared = use.batch && (use.inLoop || draft.analysis.keyMap.calls.some(sameBatch));
   if (isShared) refuse(`The ${use.batch!.kind} at ${cite(use.batch!.at)} may need the tag to keep its keys in one slot.`);
   if (use.keys.some(({ many, position }) => many || position > 0)) {
@@ -64,11 +67,14 @@ function bracesOf(entry: KeyEntry, draft: Draft): Brace[] {
     });
     const written = found.map(({ source, offset }) => source.text[offset]);
     const pairs = written.filter((brace) => brace === '{').length;
-    if (pairs === 0 || written.length !== pairs * 2) refuse(`The braces of the key at ${cite(call.at)} are not written in its literals.`);
+    if (pairs === 0 || written.length !== pairs * 2)
+      refuse(`The braces of the key at ${cite(call.at)} are not written in its literals.`);
     for (const brace of found) braces.set(`${brace.source.fileName}:${brace.offset}`, brace);
   }
   for (const call of draft.analysis.keyMap.calls.filter(({ role }) => role === 'owner')) {
-    const other = call.keys.find(({ pattern }) => pattern.glob !== entry.pattern.glob && pattern.literals.some((at) => literals.has(locationId(at))));
+    const other = call.keys.find(
+      ({ pattern }) => pattern.glob !== entry.pattern.glob && pattern.literals.some((at) => literals.has(locationId(at))),
+    );
     if (other) refuse(`\`${other.pattern.glob}\` (${cite(call.at)}) is built from the same text, and would move too.`);
   }
   return [...braces.values()];
@@ -77,20 +83,25 @@ function bracesOf(entry: KeyEntry, draft: Draft): Brace[] {
 function bracesIn(literal: ts.Node | undefined): Brace[] {
   if (!literal) return [];
   const source = literal.getSourceFile();
-  const pieces = ts.isTemplateExpression(literal) ? [literal.head, ...literal.templateSpans.map((span) => span.literal)] : [literal];
-  return pieces.filter((piece) => ts.isStringLiteral(piece) || ts.isTemplateLiteralToken(piece)).flatMap((piece) => {
-    const start = piece.getStart() + 1;
-    const text = source.text.slice(start, piece.end - (piece.getText().endsWith('${') ? 2 : 1));
-    if (text.includes('\\')) return [];
-    return [...text.matchAll(/[{}]/g)].map(({ index }) => ({ source, offset: start + index }));
-  });
+  const pieces = ts.isTemplateExpression(literal)
+    ? [literal.head, ...literal.templateSpans.map((span) => span.literal)]
+    : [literal];
+  return pieces
+    .filter((piece) => ts.isStringLiteral(piece) || ts.isTemplateLiteralToken(piece))
+    .flatMap((piece) => {
+      const start = piece.getStart() + 1;
+      const text = source.text.slice(start, piece.end - (piece.getText().endsWith('${') ? 2 : 1));
+      if (text.includes('\\')) return [];
+      return [...text.matchAll(/[{}]/g)].map(({ index }) => ({ source, offset: start + index }));
+    });
 }
 
 /** Old and new code use different keys, so the comment gives an order in which nothing is lost. */
 function explain(call: Call, glob: string, { source, offset }: Brace, draft: Draft): void {
   const canMove = isSaved(source.fileName) && ['ioredis', 'node-redis'].includes(call.client.dialect);
   draft.whenPlacing((modules) => {
-    const helper = canMove && modules.place(source, { name: 'untag-keys', library: libraryOf(call, draft.analysis.keyMap) }, ['untagKeys']);
+    const helper =
+      canMove && modules.place(source, { name: 'untag-keys', library: libraryOf(call, draft.analysis.keyMap) }, ['untagKeys']);
     const pattern = quoted(glob.replace(/[?[\]\\]/g, '\\$&'), styleOf(source));
     const move = helper ? `run untagKeys(client, ${pattern}) from ${helper.split('/').at(-1)}` : 'copy each key to its new name';
     const note = `TODO: this key was \`${glob}\`. Old and new code do not see each other's keys, so a rolling deploy suits a cache only.

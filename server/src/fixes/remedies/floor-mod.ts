@@ -12,7 +12,8 @@ const TITLES: Partial<Record<ShardIndex['flaw'], string>> = {
   'rounded-random': 'Pick the shard with Math.floor (changes the stored layout: the extra last shard is no longer written)',
   signed: 'Take a non-negative index (changes the stored layout: stored keys with a negative index move)',
   'abs-then-int32': 'Take the floor-mod of the hash (changes the stored layout: about half of the stored keys move)',
-  'abs-of-signed': 'Take the floor-mod of the hash, as Java and Python do (changes the stored layout: about half of the stored keys move)',
+  'abs-of-signed':
+    'Take the floor-mod of the hash, as Java and Python do (changes the stored layout: about half of the stored keys move)',
 };
 
 export const floorMod: Fix<ShardIndex> = {
@@ -52,8 +53,11 @@ function indexesOfSameKeys(index: ShardIndex, draft: Draft): ShardIndex[] {
   const different = all.find(({ flaw }) => flaw !== index.flaw);
   if (different) refuse(`The same keys are sharded by another formula at ${cite(different.at)}.`);
 
-  const isRewritten = (at: Location): boolean => all.some((other) => contains(other.at, at.file, at.start) || contains(at, other.at.file, other.at.start));
-  for (const { call, key } of keyMap.entries.filter(({ pattern }) => all.some(({ keys }) => keys.includes(pattern.glob))).flatMap(({ uses }) => uses)) {
+  const isRewritten = (at: Location): boolean =>
+    all.some((other) => contains(other.at, at.file, at.start) || contains(at, other.at.file, other.at.start));
+  for (const { call, key } of keyMap.entries
+    .filter(({ pattern }) => all.some(({ keys }) => keys.includes(pattern.glob)))
+    .flatMap(({ uses }) => uses)) {
     const choices = holesOf(key.pattern).flatMap(({ shard }) => shard ?? []);
     const follows = key.access === 'walk' || choices.some(({ pick, at }) => pick !== 'hash' || (at && isRewritten(at)));
     if (!follows) refuse(`The ${call.command} at ${cite(call.at)} picks its shard of \`${key.pattern.glob}\` in another way.`);
@@ -73,7 +77,8 @@ function rewriteIndex({ at, flaw, hashStep }: ShardIndex, draft: Draft): ts.Iden
     const round = find(node, (part) => part.getText() === 'Math.round')[0] ?? refuse('It does not call `Math.round` here.');
     return void draft.replace(round, 'Math.floor');
   }
-  if (!ts.isBinaryExpression(node) || node.operatorToken.kind !== ts.SyntaxKind.PercentToken) refuse('It is not of the form `hash % count`.');
+  if (!ts.isBinaryExpression(node) || node.operatorToken.kind !== ts.SyntaxKind.PercentToken)
+    refuse('It is not of the form `hash % count`.');
   const hash = withoutAbs(node.left);
   const count = node.right.getText();
 
@@ -82,21 +87,26 @@ function rewriteIndex({ at, flaw, hashStep }: ShardIndex, draft: Draft): ts.Iden
   // A hash that is computed in this very function can be mended in place; a shared one may route other keys too.
   const isInline = step && functionOf(step) === functionOf(node);
   if (isSound || isInline) {
-    if (find(node.right, hasEffect).length > 0) refuse(`\`${count}\` would be evaluated three times. Put it in a constant first.`);
+    if (find(node.right, hasEffect).length > 0)
+      refuse(`\`${count}\` would be evaluated three times. Put it in a constant first.`);
     if (isInline) draft.wrap(step, '(', ') | 0');
     const dividend = ts.isLeftHandSideExpression(hash) ? hash.getText() : `(${hash.getText()})`;
     return void draft.replace(node, `((${dividend} % ${count}) + ${count}) % ${count}`);
   }
 
   const input = inputOf(hash) ?? refuse(`It is not clear what \`${hash.getText()}\` is a hash of.`);
-  draft.replace(node, `${draft.use(node.getSourceFile(), { name: 'shard-index' }, 'shardIndex')}(${input.getText()}, ${unwrapped(node.right).getText()})`);
+  draft.replace(
+    node,
+    `${draft.use(node.getSourceFile(), { name: 'shard-index' }, 'shardIndex')}(${input.getText()}, ${unwrapped(node.right).getText()})`,
+  );
   return ts.isCallExpression(hash) && ts.isIdentifier(hash.expression) ? hash.expression : undefined;
 }
 
 function withoutAbs(expression: ts.Expression): ts.Expression {
   const node = unwrapped(expression);
   if (isCallOf(node, /^Math\.abs$/)) return unwrapped(node.arguments[0]);
-  const isTruncatedAbs = ts.isBinaryExpression(node) && /\|\s*0$/.test(node.getText()) && isCallOf(unwrapped(node.left), /^Math\.abs$/);
+  const isTruncatedAbs =
+    ts.isBinaryExpression(node) && /\|\s*0$/.test(node.getText()) && isCallOf(unwrapped(node.left), /^Math\.abs$/);
   return isTruncatedAbs ? withoutAbs(node.left) : node;
 }
 
@@ -110,7 +120,9 @@ function inputOf(hash: ts.Expression): ts.Expression | undefined {
 /** A private hash function that nothing calls any more would fail `noUnusedLocals`. */
 function dropUnusedHash(replaced: ts.Identifier[], draft: Draft): void {
   const unused = replaced.flatMap((name) => {
-    const rest = find(name.getSourceFile(), ts.isIdentifier).filter((other) => other.text === name.text && !replaced.includes(other));
+    const rest = find(name.getSourceFile(), ts.isIdentifier).filter(
+      (other) => other.text === name.text && !replaced.includes(other),
+    );
     return rest.length === 1 && ts.isFunctionDeclaration(rest[0].parent) && !rest[0].parent.modifiers ? rest[0].parent : [];
   });
   for (const declaration of new Set(unused)) draft.remove(declaration);

@@ -30,7 +30,11 @@ export const scan: Fix<Call> = {
     const [name, ...options] = replacementFor(site);
     keepTypeArgument(site);
     callHelper(site, draft.use(site.source, { name: 'scan', library: site.library }, name));
-    replaceArguments(site, 1, options.map((option) => quoted(option, site.style)));
+    replaceArguments(
+      site,
+      1,
+      options.map((option) => quoted(option, site.style)),
+    );
   },
   example: {
     helper: { name: 'scan', imports: ['scanHash'] },

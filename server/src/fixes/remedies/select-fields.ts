@@ -21,8 +21,11 @@ export const selectFields: Fix<Call> = {
   id: 'select-fields',
   grade: 'safe',
   answers: ['unbounded-read'],
-  subjects: callsWhere(({ command, extent }) => WHOLE_READS.includes(command) || (RANGE_READS.includes(command) && extent !== 'bounded')),
-  title: ({ command }) => `Ask Redis for just the ${command === 'HGETALL' ? 'fields or the count' : 'count or the membership'} that is used`,
+  subjects: callsWhere(
+    ({ command, extent }) => WHOLE_READS.includes(command) || (RANGE_READS.includes(command) && extent !== 'bounded'),
+  ),
+  title: ({ command }) =>
+    `Ask Redis for just the ${command === 'HGETALL' ? 'fields or the count' : 'count or the membership'} that is used`,
   rewrite(call, draft) {
     const site = clientSite(draft, call);
     const reply = replyOf(site);
@@ -60,7 +63,9 @@ function replyOf({ node }: ClientSite): Reply {
 function orEmpty(use: ts.Expression): ts.Expression {
   const node = wrapped(use);
   const { parent } = node;
-  return ts.isBinaryExpression(parent) && parent.left === node && /^\s*(\?\?|\|\|)\s*(\{\}|\[\])$/.test(parent.getText().slice(node.getWidth()))
+  return ts.isBinaryExpression(parent) &&
+    parent.left === node &&
+    /^\s*(\?\?|\|\|)\s*(\{\}|\[\])$/.test(parent.getText().slice(node.getWidth()))
     ? wrapped(parent)
     : node;
 }
@@ -77,7 +82,8 @@ function countOf(use: ts.Expression, ofRecord: boolean): ts.Expression | undefin
 function countInstead(site: ClientSite, reply: Reply, counts: ts.Expression[]): void {
   const { draft, call, library, args } = site;
   const range = rangeOf(site);
-  if (!range || range.withScores || !(range.whole || (range.scores && !range.descending))) refuse('No command counts this range.');
+  if (!range || range.withScores || !(range.whole || (range.scores && !range.descending)))
+    refuse('No command counts this range.');
   const method = spelled(range.whole ? COUNTS[call.command[0]] : 'zcount', library);
   const command = sendInstead(site, method, range.whole ? [args[0]] : args.slice(0, 3));
   if (!reply.variable) return draft.replace(counts[0], awaitIn(counts[0], command));
@@ -120,7 +126,10 @@ function readFieldsInstead(site: ClientSite, reply: Reply): void {
   const access = wrapped(reply.value).parent;
   if (!reply.variable && library !== 'upstash' && !ts.isVariableDeclaration(access) && hasFallback(access)) {
     const field = /^['"`]/.test(fields[0]) ? fields[0] : `String(${fields[0]})`;
-    return draft.replace(access, `(await ${site.receiver.getText()}.${spelled('hget', library)}(${args[0].getText()}, ${field}))`);
+    return draft.replace(
+      access,
+      `(await ${site.receiver.getText()}.${spelled('hget', library)}(${args[0].getText()}, ${field}))`,
+    );
   }
   keepTypeArgument(site);
   callHelper(site, draft.use(source, { name: 'fields', library }, 'readFields'));
@@ -147,7 +156,8 @@ function fieldsOf(site: ClientSite, use: ts.Expression): string[] {
   // Only whether there is a reply at all, which stays the same.
   if (isPresenceTest(node)) return [];
   const isAccess = (ts.isPropertyAccessExpression(parent) || ts.isElementAccessExpression(parent)) && parent.expression === node;
-  if (!isAccess || isAssigned(parent) || (ts.isCallExpression(parent.parent) && parent.parent.expression === parent)) escapes(use);
+  if (!isAccess || isAssigned(parent) || (ts.isCallExpression(parent.parent) && parent.parent.expression === parent))
+    escapes(use);
   if (ts.isPropertyAccessExpression(parent)) return [named(parent.name.text)];
   const constant = constantOf(parent.argumentExpression);
   if (constant !== undefined) return [named(constant)];
@@ -167,7 +177,10 @@ function isPresenceTest(node: ts.Expression): boolean {
 function requireKnownAt(site: ClientSite, expression: ts.Expression): void {
   const node = unwrapped(expression);
   if (constantOf(node) !== undefined) return;
-  const testedBetween = (name: string): boolean => new RegExp(`(if \\(|&& |\\|\\| )(!|typeof )?${name.replaceAll('$', '\\$')}\\b`).test(site.source.text.slice(site.node.end, node.pos));
+  const testedBetween = (name: string): boolean =>
+    new RegExp(`(if \\(|&& |\\|\\| )(!|typeof )?${name.replaceAll('$', '\\$')}\\b`).test(
+      site.source.text.slice(site.node.end, node.pos),
+    );
   if (!ts.isIdentifier(node) || !isSettledAt(node, site.node) || testedBetween(node.text)) {
     refuse(`\`${node.getText()}\` (${citeNode(node)}) may not have its value yet when the read is sent.`);
   }

@@ -57,7 +57,8 @@ function siteFor(use: Call, draft: Draft): ClientSite {
   if (STRING_WRITES.includes(use.command)) refuse(`The key is SET at ${cite(use.at)}, which would leave its shards in the sum.`);
   if (use.command in METHODS) return clientSite(draft, use);
   if (!INCREMENTS.includes(use.command)) refuse(`${theCall(use)} has no counterpart for a sharded counter.`);
-  if (use.reply !== 'ignored') refuse(`The result of the ${use.command} at ${cite(use.at)} is used, and a shard does not know the total.`);
+  if (use.reply !== 'ignored')
+    refuse(`The result of the ${use.command} at ${cite(use.at)} is used, and a shard does not know the total.`);
   // An increment keeps its place in a pipeline, but on a cluster its shard may be on another node than the rest.
   if (use.batch && (use.batch.kind === 'transaction' || use.client.cluster !== 'no')) return clientSite(draft, use);
   return { ...methodSite(draft, use), library: libraryOf(use, draft.analysis.keyMap) };

@@ -33,7 +33,8 @@ export const shardHash: Fix<Call> = {
   grade: 'migration',
   answers: ['unbounded-read', 'hot-counter'],
   subjects: callsWhere(({ command }) => command.startsWith('H') && command in METHODS),
-  title: () => `Split the hash into ${SHARDS} shards, behind a switch (changes the stored layout; no longer atomic across fields)`,
+  title: () =>
+    `Split the hash into ${SHARDS} shards, behind a switch (changes the stored layout; no longer atomic across fields)`,
   rewrite(call, draft) {
     const entry = entryOf(draft, call);
     const [expiry] = entry.expiries;
@@ -44,7 +45,9 @@ export const shardHash: Fix<Call> = {
       return clientSite(draft, use);
     });
     if (scopeOf(entry.pattern) === 'per-entity' && entry.deletes.length > 0) {
-      refuse(`There is one hash for each entity, and the delete at ${cite(entry.deletes[0].call.at)} would leave a marker behind for each.`);
+      refuse(
+        `There is one hash for each entity, and the delete at ${cite(entry.deletes[0].call.at)} would leave a marker behind for each.`,
+      );
     }
     requireSpreadable(draft, entry, 'shard');
 
@@ -70,11 +73,13 @@ function keepReply(site: ClientSite): void {
   const { call, library, draft } = site;
   if (call.reply === 'ignored') return;
   if (call.command === 'HMSET') refuse(`The result of the HMSET at ${cite(call.at)} is used.`);
-  if (call.command === 'HMGET' && library === 'upstash') refuse(`${theCall(call)} answers with an object, which the helper does not build.`);
+  if (call.command === 'HMGET' && library === 'upstash')
+    refuse(`${theCall(call)} answers with an object, which the helper does not build.`);
   keepTypeArgument(site);
   if (library !== 'node-redis') return;
   const answersYesOrNo = ['HEXISTS', 'HSETNX'].includes(call.command);
-  if (answersYesOrNo && !call.client.major) refuse(`${theCall(call)} has a reply that depends on the version of node-redis, which is not known.`);
+  if (answersYesOrNo && !call.client.major)
+    refuse(`${theCall(call)} has a reply that depends on the version of node-redis, which is not known.`);
   if (call.client.major !== 4) return;
   if (answersYesOrNo) draft.insert(site.source, site.node.end, '.then(Boolean)');
   if (call.command === 'HGET') keepReplyType(site, 'string | undefined');
@@ -89,8 +94,16 @@ function addRouterTest({ draft, source, library }: ClientSite): void {
     if (!modules.created.some(({ file }) => file === helper)) return;
     const { dependencies, devDependencies } = packageOf(draft.analysis, source.fileName)?.manifest ?? {};
     const has = (name: string): boolean => name in { ...dependencies, ...devDependencies };
-    const runner = has('vitest') ? 'vitest' : has('@jest/globals') ? '@jest/globals' : has('jest') || has('mocha') ? undefined : 'node:test';
-    const routes = ['1', '42', 'alice', 'zoë'].map((field) => `  strictEqual(shardKey('key', '${field}', ${SHARDS}), '${shardKey('key', field, SHARDS)}');`);
+    const runner = has('vitest')
+      ? 'vitest'
+      : has('@jest/globals')
+        ? '@jest/globals'
+        : has('jest') || has('mocha')
+          ? undefined
+          : 'node:test';
+    const routes = ['1', '42', 'alice', 'zoë'].map(
+      (field) => `  strictEqual(shardKey('key', '${field}', ${SHARDS}), '${shardKey('key', field, SHARDS)}');`,
+    );
     const code = `import { ok, strictEqual } from 'node:assert';
 ${runner ? `import { it } from '${runner}';\n` : ''}import { shardKey } from '${modules.siblingSpecifier(source, helper)}';
 

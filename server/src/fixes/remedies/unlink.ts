@@ -8,7 +8,8 @@ import { find } from '../editing/source';
 import { callsWhere, type Fix, refuse } from '../fix';
 
 /** `client.del = ...`, a test's spy on it, or a subclass that has its own. */
-const PATCH = /(?<!\bexports|\bthis|\bmodule)\.del\s*=[^=]|(spyOn|stub|wrap|defineProperty)\([^,()]+,\s*['"]del['"]|\bsuper\.del\(/;
+const PATCH =
+  /(?<!\bexports|\bthis|\bmodule)\.del\s*=[^=]|(spyOn|stub|wrap|defineProperty)\([^,()]+,\s*['"]del['"]|\bsuper\.del\(/;
 
 export const unlink: Fix<Call> = {
   id: 'unlink',
@@ -42,5 +43,8 @@ function renameRawCommand(call: Call, draft: Draft): void {
   const { args } = siteOf(draft, call);
   const names = args.flatMap((argument) => find(argument, ts.isStringLiteralLike)).filter(({ text }) => /^del$/i.test(text));
   if (names.length !== 1) refuse("The command's name is not written in this call.");
-  draft.replace(names[0], names[0].getText().replace(/del/i, (name) => (name === 'del' ? 'unlink' : 'UNLINK')));
+  draft.replace(
+    names[0],
+    names[0].getText().replace(/del/i, (name) => (name === 'del' ? 'unlink' : 'UNLINK')),
+  );
 }
