@@ -22,7 +22,7 @@ function tlsCause({ code = '', message, reason }: NodeJS.ErrnoException & { reas
   }
   if (code.includes('ALTNAME')) return `its certificate is for another name. Give that name in the URL: ?servername=NAME. ${reason}`;
   if (code.includes('CERTIFICATE_REQUIRED')) return 'it requires a client certificate. Name yours in the URL: ?cert=FILE&key=FILE.';
-  if (/ALERT_(UNKNOWN_CA|BAD_CERTIFICATE|CERTIFICATE)/.test(code)) return `it does not accept the client certificate (${reason}).`;
+  if (/ALERT_(UNKNOWN_CA|BAD_CERTIFICATE|CERTIFICATE|DECRYPT_ERROR)/.test(code)) return `it does not accept the client certificate (${reason}).`;
   if (/WRONG_VERSION|PACKET_LENGTH/.test(code)) return 'it does not use TLS on this port. Try redis:// in place of rediss://.';
   return `${reason ?? message}.`;
 }
