@@ -8,7 +8,7 @@ import type { RawName } from './names';
 import { pairsIn, stringIn, type RedisNode } from './node';
 import { topologyFromNode, topologyFromSentinel, type Topology } from './topology';
 
-const HEARTBEAT_MS = 5000;
+const HEARTBEAT_MS = 10_000;
 const FIRST_RETRY_MS = 100;
 const SLOWEST_RETRY_MS = 10_000;
 /** Repeated failed logins raise alarms, and the password will not mend itself soon. */
@@ -100,7 +100,7 @@ export class Deployment {
 
   /** Looks at the topology again without waiting for the heartbeat, unless back-off is in force. */
   checkSoon(): void {
-    if (this.state === 'waiting' && this.failedChecks === 0) this.schedule(0);
+    if (this.state === 'waiting' && this.failedChecks === 0) this.schedule(FIRST_RETRY_MS);
   }
 
   private lost(address: string, failure: ConnectionError): void {

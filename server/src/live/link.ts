@@ -13,6 +13,8 @@ export type Reply = Buffer | number | null | Error | Reply[];
 const PATIENCE_SECONDS = 3;
 const TICKS_A_SECOND = 4;
 
+type Stage = 'resolving' | 'connecting' | 'securing' | 'open' | 'answered';
+
 interface Pending {
   expected: number;
   replies: Reply[];
@@ -29,7 +31,7 @@ export class Link {
 
   private readonly socket: Socket;
   private readonly pending: Pending[] = [];
-  private stage: 'connecting' | 'securing' | 'open' | 'answered' = 'connecting';
+  private stage: Stage;
   private watchdog?: NodeJS.Timeout;
   private silentTicks = 0;
 
@@ -38,8 +40,8 @@ export class Link {
     private readonly tls?: ConnectionOptions,
   ) {
     const target = isSocketPath(address) ? { path: address } : splitAddress(address);
-    const servername = 'host' in target && !isIP(target.host) ? target.host : undefined;
-    this.socket = tls ? connectTls({ servername, ...target, ...tls }) : connect(target);
+    this.stage = 'host' in target && !isIP(target.host) ? 'resolving' : 'connecting';
+    this.socket = tls ? connectTls({ ...target, ...tls }) : connect(target);
     const parser = new RedisParser({
       returnBuffers: true,
       returnReply: (reply: Reply) => this.receive(reply),
@@ -48,10 +50,11 @@ export class Link {
     });
     this.socket
       .setNoDelay(true)
-      .on('connect', () => (this.stage = tls ? 'securing' : 'open'))
-      .on('secureConnect', () => (this.stage = 'open'))
+      .on('lookup', () => this.reach('connecting'))
+      .on('connect', () => this.reach(tls ? 'securing' : 'open'))
+      .on('secureConnect', () => this.reach('open'))
       .on('data', (chunk: Buffer) => {
-        this.silentTicks = 0;
+        this.reach('answered');
         parser.execute(chunk);
       })
       .on('error', (error) => this.fail(socketFailure(error, address, !!tls)))
@@ -74,8 +77,12 @@ export class Link {
     this.fail(new ConnectionError('unavailable', `The connection to ${this.address} has been closed.`));
   }
 
+  private reach(stage: Stage): void {
+    this.stage = stage;
+    this.silentTicks = 0;
+  }
+
   private receive(reply: Reply): void {
-    this.stage = 'answered';
     const first = this.pending[0];
     if (!first) this.onPush?.(reply);
     else if (first.replies.push(reply) === first.expected) this.pending.shift()!.resolve(first.replies);
@@ -93,6 +100,9 @@ export class Link {
 
   private silence(): ConnectionError {
     const waited = `within ${PATIENCE_SECONDS} s`;
+    if (this.stage === 'resolving') {
+      return new ConnectionError('dns', `The host name of ${this.address} was not resolved ${waited}. Check your VPN or DNS.`);
+    }
     if (this.stage === 'connecting') {
       return new ConnectionError('timeout', `Timed out: no connection to ${this.address} ${waited}. Check the network and any firewall.`);
     }

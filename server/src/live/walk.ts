@@ -56,7 +56,7 @@ export async function walkNode(dialer: Dialer, address: string, options: WalkOpt
       if (cursor !== '0' && (!runId || runId !== node.info.run_id)) break;
       runId = node.info.run_id;
       options.onNode(node, await node.keyCount());
-      for await (const [page, next] of pages(node, cursor, options)) {
+      for await (const [page, next] of (options.fullSpeed ? fullSpeedPages : pacedPages)(node, cursor, options)) {
         options.onPage(page);
         [cursor, failures] = [next, 0];
       }
@@ -84,28 +84,36 @@ export async function scanNames(node: RedisNode, cursor: string, count: number):
   return { cursor: stringIn(reply[0]) ?? '0', names: listIn(reply[1]).map((name) => stringIn(name) ?? '') };
 }
 
-async function* pages(node: RedisNode, start: string, options: WalkOptions): AsyncGenerator<[Page, next: string]> {
-  const pacer = options.fullSpeed ? undefined : await Pacer.for(node);
-  const size = pacer?.pageSize ?? FULL_SPEED_PAGE;
-  const scanAfter = ({ cursor }: Names): Promise<Names> | undefined => (cursor === '0' ? undefined : handled(scanNames(node, cursor, size)));
+type Pages = AsyncGenerator<[Page, next: string]>;
 
-  let current: Names | undefined = await scanNames(node, start, size);
-  // At full speed one page is always on its way while the one before it is counted, so the server never waits for us.
-  let behind: [Promise<Page>, string] | undefined;
-  while (current) {
+/** The names of the next page travel with the probes of this one, so a page costs one round trip. */
+async function* pacedPages(node: RedisNode, start: string, options: WalkOptions): Pages {
+  const pacer = await Pacer.for(node.link, options.signal);
+  for (let current: Names | undefined = await scanNames(node, start, pacer.pageSize); current; ) {
     const { names, cursor }: Names = current;
-    const next = scanAfter(current);
-    const page = handled(quickFigures(node, names, options));
-    if (pacer) {
-      yield [await withProbes(node, await pacer.timed(1, () => page), options, pacer), cursor];
-      await pacer.rest(options.signal);
-    } else {
-      if (behind) yield [await withProbes(node, await behind[0], options), behind[1]];
-      behind = [page, cursor];
-    }
+    const [next, page]: [Names | undefined, Page] = await pacer.run({ keys: names.length, roundTrips: 1 }, () =>
+      Promise.all([namesAfter(node, cursor, pacer.pageSize), quickFigures(node, names, options)]),
+    );
+    yield [await withProbes(node, page, options, pacer), cursor];
+    current = next;
+  }
+}
+
+/** One page is always on its way while the one before it is counted, so the server never waits for us. */
+async function* fullSpeedPages(node: RedisNode, start: string, options: WalkOptions): Pages {
+  let behind: [Promise<Page>, string] | undefined;
+  for (let current: Names | undefined = await scanNames(node, start, FULL_SPEED_PAGE); current; ) {
+    const next: Promise<Names | undefined> = handled(namesAfter(node, current.cursor, FULL_SPEED_PAGE));
+    const page = handled(quickFigures(node, current.names, options));
+    if (behind) yield [await withProbes(node, await behind[0], options), behind[1]];
+    behind = [page, current.cursor];
     current = await next;
   }
   if (behind) yield [await withProbes(node, await behind[0], options), behind[1]];
+}
+
+async function namesAfter(node: RedisNode, cursor: string, count: number): Promise<Names | undefined> {
+  return cursor === '0' ? undefined : scanNames(node, cursor, count);
 }
 
 /** A promise that is awaited later must not count as an unhandled rejection meanwhile. */
@@ -136,8 +144,7 @@ async function withProbes(node: RedisNode, page: Page, options: WalkOptions, pac
   for (let from = 0; from < chosen.length; from += atOnce) {
     const positions = chosen.slice(from, from + atOnce);
     const probe = (): Promise<Probe[]> => probeOn(node, positions.map((at) => page.names[at]), options);
-    await pacer?.rest(options.signal);
-    const probes = await (pacer ? pacer.timed(2, probe) : probe());
+    const probes = await (pacer ? pacer.run({ keys: positions.length, roundTrips: 2 }, probe) : probe());
     positions.forEach((at, index) => page.probes.set(at, probes[index]));
   }
   return page;

@@ -36,6 +36,7 @@ const LOSSES: [figure: string, ...commands: CommandName[]][] = [
   ['eviction policy or load', 'INFO'],
   ['count of keys', 'DBSIZE'],
   ['slow log', 'SLOWLOG GET'],
+  ['figures from a replica', 'READONLY'],
 ];
 
 export function refusals({ refused }: RedisNode): Notice[] {
@@ -50,8 +51,8 @@ export function refusals({ refused }: RedisNode): Notice[] {
 }
 
 export function lengthWithheld({ touches }: RedisNode): Notice {
-  const cause = touches === 'denied' ? 'add `+client|no-touch` to the ACL of this user' : 'this server has no `CLIENT NO-TOUCH` (Redis 7.2)';
-  return { kind: 'length-withheld', text: `No length for small keys, as asking would count as a use of the key: ${cause}.` };
+  const need = `\`CLIENT NO-TOUCH\` (Redis 7.2 and later)${touches === 'denied' ? ' and `+client|no-touch` in the ACL' : ''}`;
+  return { kind: 'length-withheld', text: `No length for a small key: asking would count as a use of it. Avoiding that needs ${need}.` };
 }
 
 /** Nothing if the node has LFU counters. The command keeps the policy's choice of which keys may go. */

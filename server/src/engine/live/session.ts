@@ -159,7 +159,7 @@ export class LiveSession extends EventEmitter<{ status: [ConnectionStatus]; meas
     const [deployment, store] = [this.connected(), this.store];
     const everyShard = deployment.topology.shards.map(({ primary, replicas }) => (fromReplicas && replicas[0]) || primary);
     const result = await new Scan(deployment, { ...plan, addresses: node ? [deployment.named(node)] : everyShard }).run();
-    store.replace(result.snapshot);
+    store.takeScan(result.snapshot);
     return this.joined(result);
   }
 
@@ -181,7 +181,7 @@ export class LiveSession extends EventEmitter<{ status: [ConnectionStatus]; meas
   /** Takes a snapshot's figures in place of all others. It ends any connection, as the two could be of different servers. */
   load(snapshot: Snapshot): void {
     this.disconnect();
-    this.store.replace(snapshot);
+    this.store.takeScan(snapshot);
   }
 
   /** The report of a stored scan, joined to the code as it is now. */

@@ -7,7 +7,7 @@ const MOST_KEYS = 30_000;
 /** The latest measurement of each key, and the last scan. */
 export class Store {
   snapshot?: Snapshot;
-  private keys = new Map<string, KeyMeasurement>();
+  private readonly keys = new Map<string, KeyMeasurement>();
   private readonly selections = new Map<string, KeyMeasurement[]>();
 
   constructor(private readonly onChange: () => void) {}
@@ -26,14 +26,26 @@ export class Store {
     return this.selections.get(id)!;
   }
 
-  replace(snapshot?: Snapshot): void {
+  /** Only a scan that would have listed every big key shows that the ones it lacks are gone. */
+  takeScan(snapshot: Snapshot): void {
     this.snapshot = snapshot;
-    this.keys = new Map(snapshot?.keys.map((key) => [key.key, key]));
+    const listed = new Set(snapshot.keys.map(({ key }) => key));
+    const conclusive = snapshot.covered === 1 && !snapshot.unlisted.includes('big');
+    const outdated = this.all.filter(({ key, trafficShare }) => conclusive && !listed.has(key) && trafficShare === undefined);
+    this.merge(snapshot.keys, outdated.map(({ key }) => key));
     this.changed();
   }
 
-  /** A share of traffic outlives a later probe, which cannot measure one. */
   update(measured: KeyMeasurement[], gone: string[] = []): void {
+    if (this.merge(measured, gone)) this.changed();
+  }
+
+  forgetShares(): void {
+    this.update(this.all.filter((key) => key.trafficShare !== undefined).map((key) => ({ ...key, trafficShare: undefined })));
+  }
+
+  /** Tells whether a figure has changed. A share of traffic outlives a later probe, which cannot measure one. */
+  private merge(measured: KeyMeasurement[], gone: string[]): boolean {
     let changed = gone.filter((name) => this.keys.delete(name)).length > 0;
     for (const key of measured) {
       const old = this.keys.get(key.key);
@@ -43,11 +55,7 @@ export class Store {
       this.keys.set(key.key, merged);
     }
     for (const name of this.keys.keys()) if (this.keys.size <= MOST_KEYS || !this.keys.delete(name)) break;
-    if (changed) this.changed();
-  }
-
-  forgetShares(): void {
-    this.update(this.all.filter((key) => key.trafficShare !== undefined).map((key) => ({ ...key, trafficShare: undefined })));
+    return changed;
   }
 
   private changed(): void {

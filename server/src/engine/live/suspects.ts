@@ -72,13 +72,19 @@ const IDLE: Notice = { kind: 'partial', text: 'No node that answered is under lo
 /** The busiest node's keys come first. Each pattern gets one place, and each kind of problem its own few. */
 function likeliest({ keys, slowLog, busiest }: Evidence, thresholds: Thresholds, groups: KeyGroups): Candidate[] {
   const recent = slowLog.filter(({ lastAt }) => Date.now() - lastAt < RECENT_MS);
-  const candidates = keys.flatMap((key): Candidate[] => {
+  const found = new Set(keys.map(({ key }) => key));
+  const deleted = recent.flatMap(({ command, key, node, lastAt }): KeyMeasurement[] =>
+    command === 'DEL' && key !== undefined && !found.has(key) ? [{ key, node, measuredAt: lastAt }] : [],
+  );
+  const candidates = [...keys, ...deleted].flatMap((key): Candidate[] => {
     const { trafficShare = 0, freq = 0 } = key;
     const slow = recent.filter((entry) => entry.key === key.key);
     const size = sizeRatio(key, thresholds);
     const heat = (trafficShare >= TELLING_SHARE ? 1 + 4 * trafficShare : 0) + (freq >= WARM_FREQ ? freq / 255 : 0);
-    const bulk = (size > 1 ? Math.min(0.5, Math.log10(1 + size) / 6) : 0) + (slow.length > 0 ? (size > 1 ? 1 : 0.05) : 0);
-    return heat + bulk > 0 ? [{ key, problem: size > 1 || heat === 0 ? 'big' : 'hot', slow, weight: heat + bulk }] : [];
+    // On a starved machine any command can be slow, so the slow log alone blames no small key.
+    const big = size > 1 || slow.some(({ command }) => command === 'DEL');
+    const bulk = big ? Math.min(0.5, Math.log10(1 + size) / 6) + Math.min(1, slow.length) : 0;
+    return heat + bulk > 0 ? [{ key, problem: big ? 'big' : 'hot', slow, weight: heat + bulk }] : [];
   });
   const onBusiest = ({ key }: Candidate): number => Number(key.node === busiest);
   const seen = new Set<string>();
