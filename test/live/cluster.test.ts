@@ -17,11 +17,17 @@ test('a scan covers every primary, and leaves counters alone on each', async () 
   for (const key of big) await fillHash(client, key, 6000);
   await setUse(client, 'user:1', 'FREQ', 200);
   for (const index of range(30)) await setUse(client, `user:${index + 2}`, 'FREQ', 3);
-  await until('the replicas have the keys', async () => (await Promise.all(primaries.map((node) => node.client.wait(1, 100)))).every(Boolean));
+  await until('the replicas have the keys', async () =>
+    (await Promise.all(primaries.map((node) => node.client.wait(1, 100)))).every(Boolean),
+  );
 
   const session = await connect(replicas[0].url);
   const report = await session.scan(NO_CODE);
-  expect(report).toMatchObject({ scanned: 903, server: { topology: 'cluster' }, nodes: primaries.map(({ address }) => ({ address, covered: 1 })) });
+  expect(report).toMatchObject({
+    scanned: 903,
+    server: { topology: 'cluster' },
+    nodes: primaries.map(({ address }) => ({ address, covered: 1 })),
+  });
   expect(report.big.map(({ key, node }) => [key, node]).sort()).toEqual(big.map((key) => [key, ownerOf(key).address]));
   expect(report.hot[0]).toMatchObject({ key: 'user:1', freq: 200 });
   expect(session.snapshot()!.primaries).toHaveLength(3);
@@ -33,7 +39,11 @@ test('a scan covers every primary, and leaves counters alone on each', async () 
   }
 
   const spared = await session.scan({ ...NO_CODE, fromReplicas: true });
-  expect([names(spared.big).sort(), spared.hot, spared.nodes.map(({ address }) => address)]).toEqual([big, [], replicas.map(({ address }) => address)]);
+  expect([names(spared.big).sort(), spared.hot, spared.nodes.map(({ address }) => address)]).toEqual([
+    big,
+    [],
+    replicas.map(({ address }) => address),
+  ]);
   expect(names((await session.scan({ ...NO_CODE, node: ownerOf('a').address })).big)).toEqual(['a']);
   await expect(session.scan({ ...NO_CODE, node: 'elsewhere:1' })).rejects.toThrow(`The nodes are ${primaries[0].address}`);
   await expect(connect(`${url}/1`)).rejects.toMatchObject({ kind: 'database' });

@@ -7,7 +7,11 @@ import { writeCertificates } from '../support/certificates';
 import { freePort, until } from '../support/redis-server';
 import { connect, inspect, listen, NO_CODE, redis, scratch, STEADY_LFU, tunnelTo } from './helpers';
 
-const failure = (url: string) => connect(url).then(() => expect.unreachable('It connected.'), (error) => error);
+const failure = (url: string) =>
+  connect(url).then(
+    () => expect.unreachable('It connected.'),
+    (error) => error,
+  );
 const caused = (kind: string, words: string) => ({ kind, message: expect.stringContaining(words) });
 
 describe('errors name their cause', () => {
@@ -71,7 +75,11 @@ test('a database is selected, also after a reconnect, and one that cannot be is 
   expect(await failure(`${server.url}/3`)).toMatchObject({ kind: 'database' });
   await server.client.client('KILL', 'TYPE', 'normal');
   await until('it is refused', () => session.status.state === 'reconnecting' && session.status.kind === 'database');
-  expect(await inspect(session, 'k')).toMatchObject({ key: { type: 'set' }, asOf: expect.any(Number), notices: [{ kind: 'no-answer' }] });
+  expect(await inspect(session, 'k')).toMatchObject({
+    key: { type: 'set' },
+    asOf: expect.any(Number),
+    notices: [{ kind: 'no-answer' }],
+  });
 });
 
 test('a Unix socket', async () => {
@@ -100,7 +108,12 @@ test('the ACL in the docs gives every figure, and cannot read a value', async ()
 test('TLS with a private authority and a client certificate', async () => {
   const { ca, server: own, client } = writeCertificates(scratch(), 'cache.test');
   const port = await freePort();
-  const server = await redis({ 'tls-port': port, 'tls-ca-cert-file': ca.cert, 'tls-cert-file': own.cert, 'tls-key-file': own.key });
+  const server = await redis({
+    'tls-port': port,
+    'tls-ca-cert-file': ca.cert,
+    'tls-cert-file': own.cert,
+    'tls-key-file': own.key,
+  });
   await server.client.set('k', 'v');
   const url = `rediss://${server.host}:${port}`;
   const trusting = `${url}?ca=${ca.cert}&servername=cache.test`;
@@ -110,7 +123,9 @@ test('TLS with a private authority and a client certificate', async () => {
   expect(await failure(`${url}?ca=${ca.cert}`)).toMatchObject(caused('tls', 'for another name'));
   expect(await failure(trusting)).toMatchObject(caused('tls', 'client certificate'));
   const stranger = writeCertificates(scratch(), 'other.test').client;
-  expect(await failure(`${trusting}&cert=${stranger.cert}&key=${stranger.key}`)).toMatchObject(caused('tls', 'client certificate'));
+  expect(await failure(`${trusting}&cert=${stranger.cert}&key=${stranger.key}`)).toMatchObject(
+    caused('tls', 'client certificate'),
+  );
   expect(await failure(`${url}?ca=${server.folder}/none.pem`)).toMatchObject(caused('settings', 'none.pem'));
   expect(await failure(`redis://${server.host}:${port}`)).toMatchObject(caused('closed', 'use rediss://'));
   expect((await failure(`rediss://${server.address}`)).message).toMatch(/not use TLS/);
@@ -119,7 +134,12 @@ test('TLS with a private authority and a client certificate', async () => {
 test('a cluster behind a tunnel is reached through the address map, and without one the error suggests it', async () => {
   const gone = await redis();
   await gone.kill();
-  const node = await redis({ ...STEADY_LFU, 'cluster-enabled': 'yes', 'cluster-announce-ip': gone.host, 'cluster-announce-port': gone.port });
+  const node = await redis({
+    ...STEADY_LFU,
+    'cluster-enabled': 'yes',
+    'cluster-announce-ip': gone.host,
+    'cluster-announce-port': gone.port,
+  });
   await node.client.cluster('ADDSLOTS', ...Array.from({ length: 16384 }, (_, slot) => slot));
   await until('the node serves its slots', () => node.client.set('k', 'v'));
   const tunnel = await tunnelTo(node);

@@ -62,7 +62,10 @@ export async function setUse(client: Redis | Cluster, key: string | Buffer, figu
 }
 
 export async function hasCommand({ client }: TestServer, ...words: [string, ...string[]]) {
-  return client.call(...words).then(() => true, () => false);
+  return client.call(...words).then(
+    () => true,
+    () => false,
+  );
 }
 
 /** The commands that the server has run or rejected since CONFIG RESETSTAT, and how often. */
@@ -89,6 +92,8 @@ export function keyheat(words: string[], { cwd = scratch(), env = {} } = {}) {
   let finish: (result: { status: number | null; stdout: string; stderr: string }) => void;
   const result = new Promise<Parameters<typeof finish>[0]>((resolve) => (finish = resolve));
   const options = { cwd, env: { PATH: process.env.PATH, KEYHEAT_CACHE_DIR: scratch(), ...env }, maxBuffer: 2 ** 28 };
-  const child = execFile(process.execPath, [KEYHEAT, ...words], options, (_, stdout, stderr) => finish({ status: child.exitCode, stdout, stderr }));
+  const child = execFile(process.execPath, [KEYHEAT, ...words], options, (_, stdout, stderr) =>
+    finish({ status: child.exitCode, stdout, stderr }),
+  );
   return Object.assign(result, { child });
 }

@@ -9,7 +9,10 @@ import { redis } from './helpers';
 
 const seed = 20_240_607;
 const awkward = fc.constantFrom('"', '\\', '\\x41', ' ', '" "', '] "', '\r\n', '\x00', '\x07', '\b', '\xff', 'a');
-const word = fc.oneof(fc.uint8Array().map((bytes) => Buffer.from(bytes).toString('latin1')), fc.array(awkward).map((parts) => parts.join('')));
+const word = fc.oneof(
+  fc.uint8Array().map((bytes) => Buffer.from(bytes).toString('latin1')),
+  fc.array(awkward).map((parts) => parts.join('')),
+);
 
 test('gives back the very bytes that were sent to a real server', async () => {
   const server = await redis();
@@ -62,7 +65,17 @@ test.each([
 });
 
 test('the keys of any command are among its words', () => {
-  const command = fc.constantFrom('EVAL', 'ZUNIONSTORE', 'MSETEX', 'SORT', 'XREADGROUP', 'MIGRATE', 'BLMPOP', 'OBJECT', '__proto__');
+  const command = fc.constantFrom(
+    'EVAL',
+    'ZUNIONSTORE',
+    'MSETEX',
+    'SORT',
+    'XREADGROUP',
+    'MIGRATE',
+    'BLMPOP',
+    'OBJECT',
+    '__proto__',
+  );
   const argument = fc.oneof(word, fc.constantFrom('1', '-1', '1e99', 'Infinity', 'STREAMS', 'BY', 'STORE', '__proto__'));
   fc.assert(
     fc.property(command, fc.array(argument), (name, args) => keysOfCommand([name, ...args]).every((key) => args.includes(key))),

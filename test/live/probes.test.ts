@@ -1,7 +1,21 @@
 import { describe, expect, test } from 'vitest';
 import { ALLOWED, batchOf } from '../../server/src/live/allow-list';
 import { until, type TestServer } from '../support/redis-server';
-import { commandCounts, connect, fillHash, fillStrings, hasCommand, inspect, kinds, names, NO_CODE, range, redis, setUse, STEADY_LFU } from './helpers';
+import {
+  commandCounts,
+  connect,
+  fillHash,
+  fillStrings,
+  hasCommand,
+  inspect,
+  kinds,
+  names,
+  NO_CODE,
+  range,
+  redis,
+  setUse,
+  STEADY_LFU,
+} from './helpers';
 
 const SMALL = ['string', 'hash', 'list', 'set', 'zset', 'stream', 'wide'];
 const hasNoTouch = (server: TestServer) => hasCommand(server, 'CLIENT', 'NO-TOUCH', 'OFF');
@@ -26,7 +40,15 @@ test('a key shows what redis-cli would', async () => {
   const report = await inspect(session, 'big');
   expect(report).toMatchObject({ over: 'over 5,000 elements', server: { policy: 'allkeys-lfu' } });
   const bytes = await server.client.memory('USAGE', 'big', 'SAMPLES', 1000);
-  expect(report.key).toMatchObject({ type: 'hash', encoding: 'hashtable', length: 6000, freq: 201, ttl: -1, bytes, node: server.address });
+  expect(report.key).toMatchObject({
+    type: 'hash',
+    encoding: 'hashtable',
+    length: 6000,
+    freq: 201,
+    ttl: -1,
+    bytes,
+    node: server.address,
+  });
   expect((await inspect(session, 'string')).key!.ttl).toBeGreaterThan(3_000_000);
   expect(kinds(await inspect(session, 'absent'))).toEqual(['no-such-key']);
 
@@ -55,7 +77,10 @@ describe.each([
       await dropConnections();
     }
     let dropped: unknown;
-    const scan = await session.scan({ ...NO_CODE, onProgress: ({ scanned }) => (dropped ??= scanned > 0 ? dropConnections() : undefined) });
+    const scan = await session.scan({
+      ...NO_CODE,
+      onProgress: ({ scanned }) => (dropped ??= scanned > 0 ? dropConnections() : undefined),
+    });
     expect(await dropped).toBeGreaterThan(0);
     expect(scan).toMatchObject({ state: 'complete', scanned: 80_008, bigCount: 1 });
     await session.triage(NO_CODE);
@@ -75,7 +100,8 @@ describe.each([
 });
 
 test('a command that is not on the allow-list cannot be encoded', () => {
-  for (const name of ['GET', 'CONFIG SET', 'CONFIG GET', 'CLIENT']) expect(() => batchOf([[name as never, 'x']])).toThrow('allow-list');
+  for (const name of ['GET', 'CONFIG SET', 'CONFIG GET', 'CLIENT'])
+    expect(() => batchOf([[name as never, 'x']])).toThrow('allow-list');
 });
 
 test('without LFU it gives the idle time and the command, and follows the change at once', async () => {
@@ -86,14 +112,20 @@ test('without LFU it gives the idle time and the command, and follows the change
   const report = await inspect(session, 'k');
   expect(report.key!.idle).toBeGreaterThanOrEqual(600);
   const { text, command } = report.notices.find(({ kind }) => kind === 'no-lfu')!;
-  expect([text, command]).toEqual([expect.stringContaining('at 1 GB least often used keys are evicted'), 'CONFIG SET maxmemory-policy allkeys-lfu']);
+  expect([text, command]).toEqual([
+    expect.stringContaining('at 1 GB least often used keys are evicted'),
+    'CONFIG SET maxmemory-policy allkeys-lfu',
+  ]);
 
   await server.client.config('SET', 'maxmemory-policy', 'allkeys-lfu');
   expect((await inspect(session, 'k')).key).toMatchObject({ freq: expect.any(Number), idle: undefined });
 });
 
 test('lazy freeing is explained for a big collection', async () => {
-  for (const [lazy, command] of [['no', 'CONFIG SET lazyfree-lazy-user-del yes'], ['yes', undefined]]) {
+  for (const [lazy, command] of [
+    ['no', 'CONFIG SET lazyfree-lazy-user-del yes'],
+    ['yes', undefined],
+  ]) {
     const server = await redis({ 'lazyfree-lazy-user-del': lazy! });
     await fillHash(server.client, 'big', 6000);
     const { notices, server: summary } = await inspect(await connect(server.url), 'big');

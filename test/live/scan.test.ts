@@ -29,7 +29,10 @@ test.each([false, true])('finds every key over a threshold, and the hottest (ful
   expect(report).toMatchObject({ state: 'complete', scanned: 3009, total: 3009, covered: 1, bigCount: 7 });
   expect(names(report.big).sort()).toEqual(['events', 'fields', 'members', 'packed', 'page', 'ranks', 'skewed']);
   expect(report.big[0]).toMatchObject({ key: 'skewed', type: 'hash' });
-  expect(report.hot.slice(0, 2)).toMatchObject([{ key: 'user:7', freq: 240, pattern: 'user:*' }, { key: 'user:8', freq: 90 }]);
+  expect(report.hot.slice(0, 2)).toMatchObject([
+    { key: 'user:7', freq: 240, pattern: 'user:*' },
+    { key: 'user:8', freq: 90 },
+  ]);
   expect(report.patterns.reduce((sum, { bytes }) => sum + bytes, 0)).toBe(report.bytes);
 });
 
@@ -45,7 +48,9 @@ test('keys that no code names are grouped by their shape, and those of libraries
   };
   await client.mset(Object.values(families).flatMap((name) => range(600).flatMap((index) => [name(index), 'v'])));
   const { patterns } = await (await connect(url)).scan(FAST);
-  expect(Object.fromEntries(patterns.map(({ pattern, keys }) => [pattern, keys]))).toEqual(Object.fromEntries(Object.keys(families).map((glob) => [glob, 600])));
+  expect(Object.fromEntries(patterns.map(({ pattern, keys }) => [pattern, keys]))).toEqual(
+    Object.fromEntries(Object.keys(families).map((glob) => [glob, 600])),
+  );
   expect(patterns.filter(({ origin }) => origin !== 'guess')).toMatchObject([{ origin: 'library', library: 'BullMQ or Bull' }]);
 });
 
@@ -77,7 +82,9 @@ test('reports its progress, and a cancelled scan keeps what it saw', async () =>
 test('a server that dies leaves a partial result that says so', async () => {
   const server = await redis();
   await fillStrings(server.client, 'user:', 200_000);
-  const report = await (await connect(server.url)).scan({ ...NO_CODE, onProgress: ({ scanned }) => scanned > 0 && server.kill() });
+  const report = await (
+    await connect(server.url)
+  ).scan({ ...NO_CODE, onProgress: ({ scanned }) => scanned > 0 && server.kill() });
   expect(report.state).toBe('interrupted');
   expect(report.notices[0].text).toContain(`The scan is incomplete. ${server.address}`);
 });
@@ -96,7 +103,12 @@ describe('a dump', () => {
     const { file, folder, program } = await dumped();
     const [bytes, files] = [readFileSync(file), readdirSync(folder)];
     const report = await new LiveSession().scan({ ...NO_CODE, dump: { file, program } });
-    expect(report).toMatchObject({ state: 'complete', server: { label: 'dump.rdb', topology: 'dump' }, big: [{ key: 'big', length: 6000 }], hot: [] });
+    expect(report).toMatchObject({
+      state: 'complete',
+      server: { label: 'dump.rdb', topology: 'dump' },
+      big: [{ key: 'big', length: 6000 }],
+      hot: [],
+    });
     expect(report.notices.at(-1)!.text).toContain('also has keys in database 2');
     expect(JSON.stringify(report)).not.toContain('.sock');
     expect(names((await new LiveSession().scan({ ...NO_CODE, dump: { file, program, db: 2 } })).big)).toEqual(['page']);
@@ -138,8 +150,14 @@ describe('snapshots', () => {
     await setUse(client, 'flags', 'FREQ', 6);
     await client.set('later', 'x'.repeat(20_000));
     await session.scan(FAST);
-    const changes = (after) => Object.fromEntries(compareSnapshots(before, after).keys.map(({ problem, key, change }) => [`${problem} ${key}`, change]));
-    expect(changes(session.snapshot())).toMatchObject({ 'big later': 'new', 'big page': 'remains', 'big views': 'resolved', 'hot flags': 'resolved' });
+    const changes = (after) =>
+      Object.fromEntries(compareSnapshots(before, after).keys.map(({ problem, key, change }) => [`${problem} ${key}`, change]));
+    expect(changes(session.snapshot())).toMatchObject({
+      'big later': 'new',
+      'big page': 'remains',
+      'big views': 'resolved',
+      'hot flags': 'resolved',
+    });
 
     // A scan that could not have seen the problem proves nothing.
     expect(changes({ ...session.snapshot(), covered: 0.5 })['big views']).toBe('unknown');

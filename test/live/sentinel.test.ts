@@ -9,9 +9,16 @@ test('finds the primary through a Sentinel, takes sizes from a replica, and foll
   await fillHash(primary.client, 'big', 6000);
   const replica = await redis({ ...config, replicaof: `${primary.host} ${primary.port}` }, login);
   await until('the replica has the key', () => replica.client.exists('big'));
-  const watch = [`monitor main ${primary.host} ${primary.port} 1`, 'auth-pass main p', 'down-after-milliseconds main 2000', 'failover-timeout main 3000'];
+  const watch = [
+    `monitor main ${primary.host} ${primary.port} 1`,
+    'auth-pass main p',
+    'down-after-milliseconds main 2000',
+    'failover-timeout main 3000',
+  ];
   const sentinel = await redis({ sentinel: watch, requirepass: 'p' }, { ...login, sentinel: true });
-  await until('the Sentinel knows the replica', async () => /flags,slave,.*master-link-status,ok/.test(String(await sentinel.client.call('SENTINEL', 'SLAVES', 'main'))));
+  await until('the Sentinel knows the replica', async () =>
+    /flags,slave,.*master-link-status,ok/.test(String(await sentinel.client.call('SENTINEL', 'SLAVES', 'main'))),
+  );
   const gone = await redis();
   await gone.kill();
 
@@ -24,7 +31,9 @@ test('finds the primary through a Sentinel, takes sizes from a replica, and foll
   const spared = await session.scan({ ...NO_CODE, fromReplicas: true });
   expect(spared).toMatchObject({ big: [{ key: 'big', node: replica.address, freq: undefined }], hot: [] });
   expect(kinds(spared)).toContain('replica');
-  expect(await inspect(await connect(`redis://:p@${replica.address}`), 'big')).toMatchObject({ key: { length: 6000, freq: undefined } });
+  expect(await inspect(await connect(`redis://:p@${replica.address}`), 'big')).toMatchObject({
+    key: { length: 6000, freq: undefined },
+  });
 
   await primary.kill();
   await until('the status shows it', () => session.status.state === 'reconnecting');

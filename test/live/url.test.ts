@@ -10,7 +10,10 @@ test.each([
   ['redis+sentinel://a,b:5000/main/2', { addresses: ['a:26379', 'b:5000'], db: 2, sentinelName: 'main' }],
   ['unix:///run/redis@1/redis.sock?db=4', { addresses: ['/run/redis@1/redis.sock'], db: 4 }],
   ['/run/redis.sock', { addresses: ['/run/redis.sock'], db: 0 }],
-  ['rediss://a?ca=/home/me@corp/ca.pem&servername=b', { addresses: ['a:6379'], db: 0, tls: { ca: '/home/me@corp/ca.pem', serverName: 'b' } }],
+  [
+    'rediss://a?ca=/home/me@corp/ca.pem&servername=b',
+    { addresses: ['a:6379'], db: 0, tls: { ca: '/home/me@corp/ca.pem', serverName: 'b' } },
+  ],
   ['redis://a?map=b=c:1&map=d:2=e:3', { addresses: ['a:6379'], db: 0, addressMap: { 'b:6379': 'c:1', 'd:2': 'e:3' } }],
 ])('reads %j, and writes it back', (url, profile) => {
   expect(parseUrl(url)).toEqual({ profile, secrets: {} });
@@ -18,7 +21,10 @@ test.each([
 });
 
 test.each(['a/b#c?d@e+f=', '100%', 'pässwörd', 'a:b'])('takes the pasted password %s as it is', (password) => {
-  expect(parseUrl(`redis://app:${password}@cache/1`)).toEqual({ profile: { addresses: ['cache:6379'], db: 1, username: 'app' }, secrets: { password } });
+  expect(parseUrl(`redis://app:${password}@cache/1`)).toEqual({
+    profile: { addresses: ['cache:6379'], db: 1, username: 'app' },
+    secrets: { password },
+  });
 });
 
 test('any encoded password is read, and is no part of the profile', () => {

@@ -8,8 +8,14 @@ const DAY_MS = 86_400_000;
 
 /** Writes `ca`, `server` (for the given host name) and `client` as PEM files, and returns their paths. */
 export function writeCertificates(folder: string, serverName: string) {
-  function issue(name: string, extensions: object[], issuer?: { subject: forge.pki.CertificateField[]; signer: forge.pki.rsa.PrivateKey }) {
-    const keyPem = generateKeyPairSync('rsa', { modulusLength: 2048 }).privateKey.export({ type: 'pkcs1', format: 'pem' }).toString();
+  function issue(
+    name: string,
+    extensions: object[],
+    issuer?: { subject: forge.pki.CertificateField[]; signer: forge.pki.rsa.PrivateKey },
+  ) {
+    const keyPem = generateKeyPairSync('rsa', { modulusLength: 2048 })
+      .privateKey.export({ type: 'pkcs1', format: 'pem' })
+      .toString();
     const signer = forge.pki.privateKeyFromPem(keyPem);
     const subject = [{ name: 'commonName', value: `Keyheat test ${name}` }];
     const certificate = forge.pki.createCertificate();
@@ -26,5 +32,9 @@ export function writeCertificates(folder: string, serverName: string) {
     return { cert, key, subject, signer };
   }
   const ca = issue('ca', [{ name: 'basicConstraints', cA: true }]);
-  return { ca, server: issue('server', [{ name: 'subjectAltName', altNames: [{ type: 2, value: serverName }] }], ca), client: issue('client', [], ca) };
+  return {
+    ca,
+    server: issue('server', [{ name: 'subjectAltName', altNames: [{ type: 2, value: serverName }] }], ca),
+    client: issue('client', [], ca),
+  };
 }

@@ -73,7 +73,12 @@ function fromConda(build: keyof typeof CONDA_PACKAGES): Installer {
 async function fromDebian(folder: string): Promise<void> {
   const [lists, archives, root, bin] = ['lists', 'archives', 'root', 'bin'].map((name) => join(folder, name));
   for (const store of [lists, archives]) mkdirSync(join(store, 'partial'), { recursive: true });
-  const settings = [`Dir::State::Lists=${lists}`, `Dir::Cache=${folder}`, `Dir::Cache::Archives=${archives}`, 'Debug::NoLocking=1'];
+  const settings = [
+    `Dir::State::Lists=${lists}`,
+    `Dir::Cache=${folder}`,
+    `Dir::Cache::Archives=${archives}`,
+    'Debug::NoLocking=1',
+  ];
   const apt = (...words: string[]) => run('apt-get', [...settings.flatMap((setting) => ['-o', setting]), ...words]);
   await apt('update');
   await apt('install', '-y', '--download-only', '--no-install-recommends', 'redis-server');

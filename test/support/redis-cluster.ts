@@ -28,7 +28,10 @@ export async function startCluster(options: ServerOptions & { replicas?: boolean
     const [primaries, replicas] = [nodes.slice(0, PRIMARIES), nodes.slice(PRIMARIES)];
     await form(primaries, replicas);
 
-    const client = new Cluster([{ host: nodes[0].host, port: nodes[0].port }], { lazyConnect: true, redisOptions: options.client });
+    const client = new Cluster([{ host: nodes[0].host, port: nodes[0].port }], {
+      lazyConnect: true,
+      redisOptions: options.client,
+    });
     client.on('error', () => {}); // tests kill nodes on purpose
     await client.connect();
     return {
@@ -67,7 +70,9 @@ async function form(primaries: TestServer[], replicas: TestServer[]): Promise<vo
     await until('the replica knows its primary', () => replica.client.cluster('REPLICATE', primaryId));
   }
   for (const [index, replica] of replicas.entries()) {
-    await until('the replica is in sync', async () => (await replica.client.info('replication')).includes('master_link_status:up'));
+    await until('the replica is in sync', async () =>
+      (await replica.client.info('replication')).includes('master_link_status:up'),
+    );
     // CLUSTER SLOTS leaves out a replica until something has been replicated to it.
     await primaries[index].client.flushall();
   }

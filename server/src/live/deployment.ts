@@ -150,7 +150,8 @@ export class Deployment {
   private async checkPrimary(address: string, known: boolean): Promise<RedisNode> {
     const node = await this.node(address);
     if (known) await node.refresh();
-    if (node.isReplica && this.topology.kind !== 'standalone') throw new ConnectionError('unavailable', `${address} is failing over.`);
+    if (node.isReplica && this.topology.kind !== 'standalone')
+      throw new ConnectionError('unavailable', `${address} is failing over.`);
     return node;
   }
 
@@ -158,7 +159,9 @@ export class Deployment {
     const { addresses: seeds, sentinelName } = this.dialer.profile;
     const previous: Topology | undefined = this.topology;
     if (sentinelName) {
-      const asked = firstAnswer(seeds, (seed) => this.dialer.askSentinel(seed, (node) => topologyFromSentinel(node, sentinelName)));
+      const asked = firstAnswer(seeds, (seed) =>
+        this.dialer.askSentinel(seed, (node) => topologyFromSentinel(node, sentinelName)),
+      );
       // The primary can outlive its Sentinels.
       return previous ? asked.catch(() => previous) : asked;
     }
@@ -172,7 +175,10 @@ export class Deployment {
     for (const [address, node] of this.nodes) {
       if (this.primaries.includes(address)) continue;
       this.nodes.delete(address);
-      node.then(({ link }) => link.close(), () => {});
+      node.then(
+        ({ link }) => link.close(),
+        () => {},
+      );
     }
   }
 

@@ -75,7 +75,9 @@ export class Dialer {
     link.close();
     // The reply is never quoted: a server that does not know AUTH repeats its arguments.
     const who = username ? ` for the user ${username}` : '';
-    const cause = password ? `rejected the password${who}: it is wrong, or the user is unknown or disabled` : `requires a password${who}`;
+    const cause = password
+      ? `rejected the password${who}: it is wrong, or the user is unknown or disabled`
+      : `requires a password${who}`;
     throw replyFailure(reply, address) ?? new ConnectionError('password', `${address} ${cause}.`);
   }
 

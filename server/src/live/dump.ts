@@ -35,12 +35,21 @@ export async function loadDump(file: string, program?: string, signal?: AbortSig
   };
   process.on('exit', discard);
   try {
-    await copyFile(file, join(folder, SETTINGS.dbfilename), constants.COPYFILE_FICLONE).catch(({ code }: NodeJS.ErrnoException) => {
-      throw new UserError(`Cannot read the dump ${file}: ${code === 'ENOENT' ? 'there is no such file' : code}.`);
-    });
-    const words = Object.entries({ ...SETTINGS, dir: folder, unixsocket: socket }).flatMap(([name, value]) => [`--${name}`, value]);
+    await copyFile(file, join(folder, SETTINGS.dbfilename), constants.COPYFILE_FICLONE).catch(
+      ({ code }: NodeJS.ErrnoException) => {
+        throw new UserError(`Cannot read the dump ${file}: ${code === 'ENOENT' ? 'there is no such file' : code}.`);
+      },
+    );
+    const words = Object.entries({ ...SETTINGS, dir: folder, unixsocket: socket }).flatMap(([name, value]) => [
+      `--${name}`,
+      value,
+    ]);
     // In a group of its own, it outlives the Ctrl-C that asks for a partial report.
-    server = spawn(findServer(program), words, { stdio: ['ignore', 'pipe', 'ignore'], detached: true, env: { ...process.env, LC_ALL: 'C' } });
+    server = spawn(findServer(program), words, {
+      stdio: ['ignore', 'pipe', 'ignore'],
+      detached: true,
+      env: { ...process.env, LC_ALL: 'C' },
+    });
     await ready(server, file, signal);
     return { socket, discard };
   } catch (error) {
@@ -53,7 +62,9 @@ function findServer(program?: string): string {
   const names = program ? [program] : ['redis-server', 'valkey-server'];
   const found = names.map((name) => which.sync(name, { nothrow: true })).find(Boolean);
   if (found) return found;
-  throw new UserError(`Scanning a dump needs ${names.join(' or ')}, which was not found. Install it, or name it with --redis-server.`);
+  throw new UserError(
+    `Scanning a dump needs ${names.join(' or ')}, which was not found. Install it, or name it with --redis-server.`,
+  );
 }
 
 function ready(server: ChildProcess, file: string, signal?: AbortSignal): Promise<void> {
@@ -71,7 +82,8 @@ function ready(server: ChildProcess, file: string, signal?: AbortSignal): Promis
 }
 
 function loadFailure(log: string): string {
-  if (/handle RDB format version/.test(log)) return 'a newer or different server wrote it. Name a matching one with --redis-server.';
+  if (/handle RDB format version/.test(log))
+    return 'a newer or different server wrote it. Name a matching one with --redis-server.';
   if (/Wrong signature/.test(log)) return 'it is not an RDB file.';
   if (/module/i.test(/^.* # .*RDB.*$/m.exec(log)?.[0] ?? '')) return 'it holds the data of a module that the local server lacks.';
   if (/Short read|Unexpected EOF|RDB CRC|checksum|Internal error in RDB/i.test(log)) return 'it is cut short or damaged.';

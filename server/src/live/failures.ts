@@ -4,25 +4,35 @@ import { ConnectionError } from '../model/connection';
 export function socketFailure(error: NodeJS.ErrnoException, address: string, tls: boolean): ConnectionError {
   const { code = '' } = error;
   if (code === 'ENOTFOUND' || code.startsWith('EAI_')) {
-    return new ConnectionError('dns', `The host name of ${address} could not be resolved. Check its spelling, and your VPN or DNS.`);
+    return new ConnectionError(
+      'dns',
+      `The host name of ${address} could not be resolved. Check its spelling, and your VPN or DNS.`,
+    );
   }
-  if (code === 'ECONNREFUSED') return new ConnectionError('refused', `${address} refused the connection. Is the server running there?`);
+  if (code === 'ECONNREFUSED')
+    return new ConnectionError('refused', `${address} refused the connection. Is the server running there?`);
   if (code === 'ENOENT') return new ConnectionError('refused', `There is no socket at ${address}. Is the server running?`);
   if (code === 'EACCES') return new ConnectionError('permission', `This system user has no permission to open ${address}.`);
   if (code === 'ECONNRESET' || code === 'EPIPE') return new ConnectionError('closed', `${address} closed the connection.`);
   if (tls && !error.syscall && !(error instanceof AggregateError)) {
     return new ConnectionError('tls', `TLS with ${address} failed: ${tlsCause(error)}`);
   }
-  return new ConnectionError('unreachable', `${address} cannot be reached (${code || error.message}). Check the network and any firewall.`);
+  return new ConnectionError(
+    'unreachable',
+    `${address} cannot be reached (${code || error.message}). Check the network and any firewall.`,
+  );
 }
 
 function tlsCause({ code = '', message, reason }: NodeJS.ErrnoException & { reason?: string }): string {
   if (/SELF_SIGNED|UNABLE_TO_(VERIFY|GET_ISSUER)/.test(code)) {
     return 'its certificate is not signed by a trusted authority. Name your CA file in the URL: ?ca=FILE.';
   }
-  if (code.includes('ALTNAME')) return `its certificate is for another name. Give that name in the URL: ?servername=NAME. ${reason}`;
-  if (code.includes('CERTIFICATE_REQUIRED')) return 'it requires a client certificate. Name yours in the URL: ?cert=FILE&key=FILE.';
-  if (/ALERT_(UNKNOWN_CA|BAD_CERTIFICATE|CERTIFICATE|DECRYPT_ERROR)/.test(code)) return `it does not accept the client certificate (${reason}).`;
+  if (code.includes('ALTNAME'))
+    return `its certificate is for another name. Give that name in the URL: ?servername=NAME. ${reason}`;
+  if (code.includes('CERTIFICATE_REQUIRED'))
+    return 'it requires a client certificate. Name yours in the URL: ?cert=FILE&key=FILE.';
+  if (/ALERT_(UNKNOWN_CA|BAD_CERTIFICATE|CERTIFICATE|DECRYPT_ERROR)/.test(code))
+    return `it does not accept the client certificate (${reason}).`;
   if (/WRONG_VERSION|PACKET_LENGTH/.test(code)) return 'it does not use TLS on this port. Try redis:// in place of rediss://.';
   return `${reason ?? message}.`;
 }
@@ -32,7 +42,10 @@ export function replyFailure({ message }: Error, address: string): ConnectionErr
   const unavailable = (state: string): ConnectionError => new ConnectionError('unavailable', `${address} ${state}.`);
   if (message.startsWith('NOAUTH')) return new ConnectionError('password', `${address} requires a password.`);
   if (message.startsWith('DENIED')) {
-    return new ConnectionError('permission', `${address} is in protected mode, and accepts only connections from its own machine.`);
+    return new ConnectionError(
+      'permission',
+      `${address} is in protected mode, and accepts only connections from its own machine.`,
+    );
   }
   if (message.startsWith('LOADING')) return unavailable('is still loading its data');
   if (message.startsWith('BUSY')) return unavailable('is busy running a script, and answers nothing else until that ends');

@@ -46,7 +46,8 @@ export class Link {
       returnBuffers: true,
       returnReply: (reply: Reply) => this.receive(reply),
       returnError: (error) => this.receive(error),
-      returnFatalError: () => this.fail(new ConnectionError('protocol', `${address} does not answer as Redis does. Check the port.`)),
+      returnFatalError: () =>
+        this.fail(new ConnectionError('protocol', `${address} does not answer as Redis does. Check the port.`)),
     });
     this.socket
       .setNoDelay(true)
@@ -104,7 +105,10 @@ export class Link {
       return new ConnectionError('dns', `The host name of ${this.address} was not resolved ${waited}. Check your VPN or DNS.`);
     }
     if (this.stage === 'connecting') {
-      return new ConnectionError('timeout', `Timed out: no connection to ${this.address} ${waited}. Check the network and any firewall.`);
+      return new ConnectionError(
+        'timeout',
+        `Timed out: no connection to ${this.address} ${waited}. Check the network and any firewall.`,
+      );
     }
     const cause = this.stage === 'securing' ? 'is stalled, or does not use TLS on this port' : 'is stalled or overloaded';
     return new ConnectionError('timeout', `Timed out: ${this.address} did not answer ${waited}. It ${cause}.`);
@@ -124,7 +128,8 @@ export class Link {
   private hangUp(): ConnectionError {
     const closed = `${this.address} closed the connection without an answer.`;
     if (!this.tls) return new ConnectionError('closed', `${closed} If it requires TLS, use rediss:// in place of redis://.`);
-    const cause = this.stage === 'open' ? 'It may require a client certificate (?cert=FILE&key=FILE).' : 'It may not use TLS on this port.';
+    const cause =
+      this.stage === 'open' ? 'It may require a client certificate (?cert=FILE&key=FILE).' : 'It may not use TLS on this port.';
     return new ConnectionError('tls', `TLS failed: ${closed} ${cause}`);
   }
 }

@@ -46,7 +46,15 @@ export async function readSlowLog(node: RedisNode): Promise<SlowEntry[]> {
     if (PROBES.includes(command)) continue;
     const [name] = keysOfCommand(words) as (RawName | undefined)[];
     const id = `${command} ${name}`;
-    const group = groups.get(id) ?? { node: node.address, command, name, key: name && textOf(name), count: 0, slowestMicros: 0, lastAt: 0 };
+    const group = groups.get(id) ?? {
+      node: node.address,
+      command,
+      name,
+      key: name && textOf(name),
+      count: 0,
+      slowestMicros: 0,
+      lastAt: 0,
+    };
     groups.set(id, {
       ...group,
       count: group.count + 1,

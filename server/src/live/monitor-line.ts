@@ -9,7 +9,7 @@ export function parseMonitorLine(line: RawName): { db: number; words: RawName[] 
   if (!head) return undefined;
   const words: RawName[] = [];
   // A regular expression would run out of stack on a value of some megabytes.
-  for (let open = head[0].length; line[open] === '"'; ) {
+  for (let open = head[0].length; line[open] === '"';) {
     let close = open + 1;
     while (close < line.length && line[close] !== '"') close += line[close] === '\\' ? 2 : 1;
     if (close >= line.length) return undefined;

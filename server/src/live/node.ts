@@ -32,7 +32,10 @@ export class RedisNode {
   async prepare(db: number): Promise<void> {
     await this.refresh();
     if ((this.info.redis_mode ?? this.info.server_mode) === 'sentinel') {
-      throw new ConnectionError('settings', `${this.address} is a Sentinel. Use redis+sentinel://${this.address}/NAME_OF_PRIMARY.`);
+      throw new ConnectionError(
+        'settings',
+        `${this.address} is a Sentinel. Use redis+sentinel://${this.address}/NAME_OF_PRIMARY.`,
+      );
     }
     const selected = db === 0 ? null : await this.ask('SELECT', String(db));
     if (selected instanceof Error) {
@@ -68,7 +71,9 @@ export class RedisNode {
   async askEach(name: CommandName, keys: readonly RawName[], rest: string[] = [], asking = false): Promise<Reply[]> {
     if (this.refused.has(name)) return [];
     const replies = asking
-      ? (await this.link.send(batchOf(keys.flatMap((key): Command[] => [['ASKING'], [name, key, ...rest]])))).filter((_, at) => at % 2)
+      ? (await this.link.send(batchOf(keys.flatMap((key): Command[] => [['ASKING'], [name, key, ...rest]])))).filter(
+          (_, at) => at % 2,
+        )
       : await this.link.send(batchForEach(name, keys, ...rest));
     for (const reply of replies) if (reply instanceof Error) this.learn(name, reply);
     return replies;

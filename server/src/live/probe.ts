@@ -44,7 +44,10 @@ export async function probeKeys(deployment: Deployment, names: RawName[], option
   const follow = async (name: RawName, probe: Probe, hops: number): Promise<Probe> => {
     if (probe.outcome !== 'moved') return probe;
     if (deployment.topology.kind !== 'cluster') {
-      throw new ConnectionError('permission', `${probe.node.address} is a cluster node. Allow CLUSTER SLOTS, to find the key's node.`);
+      throw new ConnectionError(
+        'permission',
+        `${probe.node.address} is a cluster node. Allow CLUSTER SLOTS, to find the key's node.`,
+      );
     }
     if (hops === MOST_REDIRECTS) throw new ConnectionError('unavailable', 'The slot of the key is being moved.');
     if (!probe.asking) deployment.checkSoon();

@@ -22,11 +22,15 @@ export async function topologyFromNode(node: RedisNode): Promise<Topology> {
   const ranges = info.cluster_enabled === '0' ? null : await node.ask('CLUSTER SLOTS');
   if (!Array.isArray(ranges)) {
     if (info.cluster_enabled === '1' && node.refused.get('CLUSTER SLOTS') === 'denied') {
-      throw new ConnectionError('permission', `${address} is a cluster node, but this user has no permission for CLUSTER SLOTS. Add +cluster|slots.`);
+      throw new ConnectionError(
+        'permission',
+        `${address} is a cluster node, but this user has no permission for CLUSTER SLOTS. Add +cluster|slots.`,
+      );
     }
     return { kind: 'standalone', shards: [{ primary: address, replicas: [], slots: [] }] };
   }
-  if (ranges.length === 0) throw new ConnectionError('unavailable', `${address} is a cluster node, but its cluster has no slots assigned.`);
+  if (ranges.length === 0)
+    throw new ConnectionError('unavailable', `${address} is a cluster node, but its cluster has no slots assigned.`);
 
   const shards = new Map<string, Shard>();
   for (const [first, last, ...members] of ranges.map(listIn).sort((a, b) => Number(a[0]) - Number(b[0]))) {
@@ -40,10 +44,15 @@ export async function topologyFromNode(node: RedisNode): Promise<Topology> {
 export async function topologyFromSentinel(sentinel: RedisNode, name: string): Promise<Topology> {
   const reply = await sentinel.ask('SENTINEL GET-MASTER-ADDR-BY-NAME', rawOf(name));
   if (sentinel.refused.get('SENTINEL GET-MASTER-ADDR-BY-NAME') === 'denied') {
-    throw new ConnectionError('permission', `This user has no permission to ask the Sentinel ${sentinel.address} for its primary.`);
+    throw new ConnectionError(
+      'permission',
+      `This user has no permission to ask the Sentinel ${sentinel.address} for its primary.`,
+    );
   }
-  if (reply instanceof Error) throw new ConnectionError('settings', `${sentinel.address} is not a Sentinel. Use redis:// for it.`);
-  if (!Array.isArray(reply)) throw new ConnectionError('settings', `The Sentinel ${sentinel.address} knows no primary named ${name}.`);
+  if (reply instanceof Error)
+    throw new ConnectionError('settings', `${sentinel.address} is not a Sentinel. Use redis:// for it.`);
+  if (!Array.isArray(reply))
+    throw new ConnectionError('settings', `The Sentinel ${sentinel.address} knows no primary named ${name}.`);
   const addressOf = (host?: Reply, port?: Reply): string => announced(stringIn(host), Number(stringIn(port)), sentinel);
   const replicas = listIn(await sentinel.ask('SENTINEL SLAVES', rawOf(name)))
     .map(pairsIn)

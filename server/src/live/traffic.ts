@@ -66,7 +66,10 @@ async function byMonitor(node: RedisNode, db: number, seconds: number, signal?: 
     throw new ConnectionError('permission', `No sample: ${node.address} refused both HOTKEYS and MONITOR.${advice}`);
   }
   const watched = await wait(seconds, AbortSignal.any([enough.signal, ...(signal ? [signal] : [])]));
-  const top = [...uses].filter(([, used]) => used >= FEWEST_USES).sort((a, b) => b[1] - a[1]).slice(0, TOP_KEYS);
+  const top = [...uses]
+    .filter(([, used]) => used >= FEWEST_USES)
+    .sort((a, b) => b[1] - a[1])
+    .slice(0, TOP_KEYS);
   return { method: 'MONITOR', seconds: watched, commands, shares: new Map(top.map(([name, used]) => [name, used / commands])) };
 }
 

@@ -78,7 +78,8 @@ export async function walkNode(dialer: Dialer, address: string, options: WalkOpt
 export async function scanNames(node: RedisNode, cursor: string, count: number): Promise<Names> {
   const reply = await node.ask('SCAN', cursor, 'COUNT', String(count));
   if (!Array.isArray(reply)) {
-    const cause = node.refused.get('SCAN') === 'denied' ? 'This user has no permission for SCAN (add +scan)' : 'SCAN is not available';
+    const cause =
+      node.refused.get('SCAN') === 'denied' ? 'This user has no permission for SCAN (add +scan)' : 'SCAN is not available';
     throw new ConnectionError('permission', `${cause} on ${node.address}.`);
   }
   return { cursor: stringIn(reply[0]) ?? '0', names: listIn(reply[1]).map((name) => stringIn(name) ?? '') };
@@ -89,7 +90,7 @@ type Pages = AsyncGenerator<[Page, next: string]>;
 /** The names of the next page travel with the probes of this one, so a page costs one round trip. */
 async function* pacedPages(node: RedisNode, start: string, options: WalkOptions): Pages {
   const pacer = await Pacer.for(node.link, options.signal);
-  for (let current: Names | undefined = await scanNames(node, start, pacer.pageSize); current; ) {
+  for (let current: Names | undefined = await scanNames(node, start, pacer.pageSize); current;) {
     const { names, cursor }: Names = current;
     const [next, page]: [Names | undefined, Page] = await pacer.run({ keys: names.length, roundTrips: 1 }, () =>
       Promise.all([namesAfter(node, cursor, pacer.pageSize), quickFigures(node, names, options)]),
@@ -102,7 +103,7 @@ async function* pacedPages(node: RedisNode, start: string, options: WalkOptions)
 /** One page is always on its way while the one before it is counted, so the server never waits for us. */
 async function* fullSpeedPages(node: RedisNode, start: string, options: WalkOptions): Pages {
   let behind: [Promise<Page>, string] | undefined;
-  for (let current: Names | undefined = await scanNames(node, start, FULL_SPEED_PAGE); current; ) {
+  for (let current: Names | undefined = await scanNames(node, start, FULL_SPEED_PAGE); current;) {
     const next: Promise<Names | undefined> = handled(namesAfter(node, current.cursor, FULL_SPEED_PAGE));
     const page = handled(quickFigures(node, current.names, options));
     if (behind) yield [await withProbes(node, await behind[0], options), behind[1]];
@@ -143,7 +144,12 @@ async function withProbes(node: RedisNode, page: Page, options: WalkOptions, pac
   const atOnce = pacer ? pacer.pageSize / BURSTS_A_PAGE : chosen.length;
   for (let from = 0; from < chosen.length; from += atOnce) {
     const positions = chosen.slice(from, from + atOnce);
-    const probe = (): Promise<Probe[]> => probeOn(node, positions.map((at) => page.names[at]), options);
+    const probe = (): Promise<Probe[]> =>
+      probeOn(
+        node,
+        positions.map((at) => page.names[at]),
+        options,
+      );
     const probes = await (pacer ? pacer.run({ keys: positions.length, roundTrips: 2 }, probe) : probe());
     positions.forEach((at, index) => page.probes.set(at, probes[index]));
   }

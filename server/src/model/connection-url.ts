@@ -1,7 +1,8 @@
 import { ConnectionError, type ConnectionProfile, type Secrets, type TlsSettings } from './connection';
 
 /** `new URL` takes neither several hosts nor a pasted password with `/`, `#` or `?` in it. An `@` in a path or an option ends no password. */
-const URL_SHAPE = /^(?:([a-z+]+):\/\/)?(?:(?!\/)((?:(?!\?(?:db|ca|cert|key|servername|map|password)=).)*)@)?([^/?]*)([^?]*)(?:\?(.*))?$/is;
+const URL_SHAPE =
+  /^(?:([a-z+]+):\/\/)?(?:(?!\/)((?:(?!\?(?:db|ca|cert|key|servername|map|password)=).)*)@)?([^/?]*)([^?]*)(?:\?(.*))?$/is;
 const SCHEME = /^(?:(?:redis|valkey)(s)?(\+sentinel)?|(?:redis\+)?(unix))$/;
 const ADDRESS = /^(\[[\da-f:.]+\]|[\p{L}\p{N}_.-]+)(?::(\d{1,5}))?$/iu;
 const TLS_OPTIONS = { ca: 'ca', cert: 'cert', key: 'key', servername: 'serverName' } as const;
@@ -14,13 +15,16 @@ const OPTIONS = ['db', 'map', 'password', ...Object.keys(TLS_OPTIONS)];
 export function parseUrl(url: string): { profile: ConnectionProfile; secrets: Secrets } {
   const text = url.trim();
   const [, scheme = text.startsWith('/') ? 'unix' : 'redis', ...rest] = URL_SHAPE.exec(text) ?? [];
-  const [, secure, sentinel, unix] = SCHEME.exec(scheme.toLowerCase()) ?? refuse('start with redis://, rediss://, redis+sentinel:// or unix://');
+  const [, secure, sentinel, unix] =
+    SCHEME.exec(scheme.toLowerCase()) ?? refuse('start with redis://, rediss://, redis+sentinel:// or unix://');
   const [credentials = '', hosts, path, query] = rest;
   const options = new URLSearchParams(query?.replaceAll('+', '%2B'));
   if ([...options.keys()].some((name) => !OPTIONS.includes(name))) refuse(`have only these options: ${OPTIONS.join(', ')}`);
 
   const segments = path.split('/').filter(Boolean).map(decode);
-  const sentinelName = sentinel ? (segments.shift() ?? refuse('name the primary, as in redis+sentinel://host:26379/mymaster')) : undefined;
+  const sentinelName = sentinel
+    ? (segments.shift() ?? refuse('name the primary, as in redis+sentinel://host:26379/mymaster'))
+    : undefined;
   const db = options.get('db') ?? (unix ? '' : segments.join('/'));
   if (!/^\d{0,9}$/.test(db)) refuse('give the database as a number, as in redis://host:6379/2');
   if (unix && (hosts || !path)) refuse('give the whole path of the socket, as in unix:///run/redis.sock');

@@ -23,7 +23,9 @@ export function keyFacts(report: KeyReport, now = Date.now()): Fact[] {
     ...(key && server?.policy ? [{ label: 'Eviction', value: server.policy, note: evictionEffect(server) }] : []),
     ...(matches ? matchesOf(matches, over) : []),
     ...(copies ? copiesOf(copies, over) : []),
-    ...(asOf === undefined ? [] : [{ label: 'Measured', value: `${formatDuration(Math.max(1000, now - asOf))} ago`, note: server?.label }]),
+    ...(asOf === undefined
+      ? []
+      : [{ label: 'Measured', value: `${formatDuration(Math.max(1000, now - asOf))} ago`, note: server?.label }]),
   ];
 }
 
@@ -49,7 +51,8 @@ function rankOf(freq: number): string {
 }
 
 function matchesOf({ from, examined, total, count, bytes, largest, hottest }: Matches, over?: string): Fact[] {
-  const seen = total !== undefined && examined < total ? `${formatCount(examined)} of ${counted(total, 'key')}` : counted(examined, 'key');
+  const seen =
+    total !== undefined && examined < total ? `${formatCount(examined)} of ${counted(total, 'key')}` : counted(examined, 'key');
   const value = (count === undefined ? 'not counted' : counted(count, 'key')) + (bytes ? `, ${formatBytes(bytes)}` : '');
   return [
     { label: 'Matches', value, note: `among ${seen} ${from === 'scan' ? 'scanned' : 'sampled'}` },
@@ -60,9 +63,16 @@ function matchesOf({ from, examined, total, count, bytes, largest, hottest }: Ma
 
 function copiesOf({ expected, keys, spread }: Copies, over?: string): Fact[] {
   const most = (figure: 'bytes' | 'freq'): KeyMeasurement[] =>
-    keys.filter((key) => key[figure] !== undefined).sort((a, b) => b[figure]! - a[figure]!).slice(0, 1);
+    keys
+      .filter((key) => key[figure] !== undefined)
+      .sort((a, b) => b[figure]! - a[figure]!)
+      .slice(0, 1);
   return [
-    { label: 'Found', value: counted(keys.length, 'key'), note: expected === undefined ? undefined : `the code makes up to ${expected}` },
+    {
+      label: 'Found',
+      value: counted(keys.length, 'key'),
+      note: expected === undefined ? undefined : `the code makes up to ${expected}`,
+    },
     ...spread.map(({ node, count }, index) => ({ label: index === 0 ? 'Spread' : '', value: `${count} on ${node}` })),
     ...listed('Largest', most('bytes'), over),
     ...listed('Hottest', most('freq')),
@@ -70,5 +80,9 @@ function copiesOf({ expected, keys, spread }: Copies, over?: string): Fact[] {
 }
 
 function listed(label: string, keys: KeyMeasurement[], noteOnFirst?: string): Fact[] {
-  return keys.map((key, index) => ({ key: key.key, value: formatFigures(key), ...(index === 0 ? { label, note: noteOnFirst } : { label: '' }) }));
+  return keys.map((key, index) => ({
+    key: key.key,
+    value: formatFigures(key),
+    ...(index === 0 ? { label, note: noteOnFirst } : { label: '' }),
+  }));
 }

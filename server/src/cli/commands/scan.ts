@@ -27,7 +27,12 @@ export function addScan(program: Command): void {
     .option('--node <host:port>', 'scan only this node')
     .addOption(new Option('--from-replicas', 'take sizes from replicas, and no heat').conflicts('node'))
     .option('--full-speed', 'use a whole server core, not a tenth')
-    .addOption(new Option('--rdb <file>', 'scan a dump, by loading a copy into a throwaway local server').conflicts(['node', 'fromReplicas']))
+    .addOption(
+      new Option('--rdb <file>', 'scan a dump, by loading a copy into a throwaway local server').conflicts([
+        'node',
+        'fromReplicas',
+      ]),
+    )
     .option('--db <number>', 'with --rdb: the database to scan (default: 0)', databaseNumber)
     .option('--redis-server <program>', 'with --rdb: the server to use (default: redis-server or valkey-server on PATH)')
     .addHelpText(
@@ -48,7 +53,8 @@ function databaseNumber(value: string): number {
 async function scan(options: ScanOptions, command: Command): Promise<void> {
   const { rdb, db, redisServer, out, node, fromReplicas, fullSpeed, format } = options;
   if (rdb && command.getOptionValueSource('url') === 'cli') throw new UserError('Give either --url or --rdb, not both.');
-  if (!rdb && (db !== undefined || redisServer)) throw new UserError('--db and --redis-server go with --rdb. A URL names its database: redis://host/2.');
+  if (!rdb && (db !== undefined || redisServer))
+    throw new UserError('--db and --redis-server go with --rdb. A URL names its database: redis://host/2.');
   // Better now than after a scan of an hour.
   if (out) accessSync(dirname(out), constants.W_OK);
 
@@ -57,7 +63,9 @@ async function scan(options: ScanOptions, command: Command): Promise<void> {
   const [report, snapshot] = await withProgress(rdb ? 'Loading the dump' : 'Connecting', (progress) =>
     (rdb ? withSession : withConnection)(options, async (session, root) => {
       const onProgress = (soFar: ScanReport): void => progress.update(scanProgress(soFar));
-      const scanned = await interruptible((signal) => session.scan({ root, node, fromReplicas, dump, fullSpeed, signal, onProgress }));
+      const scanned = await interruptible((signal) =>
+        session.scan({ root, node, fromReplicas, dump, fullSpeed, signal, onProgress }),
+      );
       return [scanned, session.snapshot()!] as const;
     }),
   );

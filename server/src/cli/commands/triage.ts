@@ -33,7 +33,8 @@ export function addTriage(program: Command): void {
 }
 
 function sampleSeconds(value: string): number {
-  if (positiveNumber(value) > LONGEST_SAMPLE_SECONDS) throw new InvalidArgumentError(`It must be at most ${LONGEST_SAMPLE_SECONDS}.`);
+  if (positiveNumber(value) > LONGEST_SAMPLE_SECONDS)
+    throw new InvalidArgumentError(`It must be at most ${LONGEST_SAMPLE_SECONDS}.`);
   return Number(value);
 }
 

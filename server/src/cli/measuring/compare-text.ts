@@ -9,9 +9,16 @@ const ROWS_SHOWN = 20;
 const CHANGE_COLOUR = { new: colour.red, remains: colour.yellow, resolved: colour.green, unknown: colour.dim };
 
 export function compareText({ before, after, keys, patterns, caveats }: Comparison): string[] {
-  const side = ({ server, takenAt }: Comparison['before']): string => `${safe(server.label)} at ${new Date(takenAt).toISOString()}`;
+  const side = ({ server, takenAt }: Comparison['before']): string =>
+    `${safe(server.label)} at ${new Date(takenAt).toISOString()}`;
   // Each kind of change gets its own rows, so that a long list of one cannot hide another.
-  const changes = Object.keys(CHANGE_COLOUR).flatMap((kind) => firstOf(keys.filter(({ change }) => change === kind), ROWS_SHOWN, keyRows));
+  const changes = Object.keys(CHANGE_COLOUR).flatMap((kind) =>
+    firstOf(
+      keys.filter(({ change }) => change === kind),
+      ROWS_SHOWN,
+      keyRows,
+    ),
+  );
   return [
     `From ${side(before)} to ${side(after)}.`,
     ...section('Big and hot keys', changes.length > 0 ? changes : [colour.dim('  Neither snapshot has any.')]),
@@ -34,7 +41,17 @@ function patternRows(patterns: Comparison['patterns']): string[] {
   const rows = patterns.map(({ pattern, before, after }) => {
     const change = (figure: keyof PatternFigures, format: (figure: number) => string): string =>
       [...new Set([before, after].map((side) => (side?.[figure] === undefined ? '-' : format(side[figure]))))].join(' → ');
-    return [keyName(pattern), change('keys', formatCount), change('bytes', formatBytes), change('largestBytes', formatBytes), change('hottestFreq', String)];
+    return [
+      keyName(pattern),
+      change('keys', formatCount),
+      change('bytes', formatBytes),
+      change('largestBytes', formatBytes),
+      change('hottestFreq', String),
+    ];
   });
-  return table(['Pattern', 'Keys', 'Memory', 'Largest', 'Top FREQ'].map((title) => ({ title })), rows, '  ');
+  return table(
+    ['Pattern', 'Keys', 'Memory', 'Largest', 'Top FREQ'].map((title) => ({ title })),
+    rows,
+    '  ',
+  );
 }

@@ -9,7 +9,10 @@ import { codeLines, firstOf, keyName, notes, section, serverName } from './parts
 const LINES_SHOWN = 15;
 
 export function inspectText(report: KeyReport, lines: CodeLine[]): string[] {
-  const facts: Fact[] = [...keyFacts(report), ...(report.slot === undefined ? [] : [{ label: 'Slot', value: String(report.slot) }])];
+  const facts: Fact[] = [
+    ...keyFacts(report),
+    ...(report.slot === undefined ? [] : [{ label: 'Slot', value: String(report.slot) }]),
+  ];
   const rows = facts.map(({ label, key, value, note }) => [
     label,
     [key !== undefined && keyName(key), safe(value), note && colour.dim(`(${safe(note)})`)].filter(Boolean).join(' '),

@@ -17,9 +17,18 @@ export function scanText(report: ScanReport): string[] {
   const big = report.patterns.filter(({ bigKeys }) => bigKeys > 0).flatMap((pattern) => bigKeysOf(pattern, report));
   return [
     `Scanned ${counted(scanned, 'key')} (${formatBytes(bytes)}) on ${serverName(server)} in ${formatDuration(seconds * 1000)}.${partial}`,
-    ...section(`Big keys: ${formatCount(report.bigCount)} over ${limits}`, big.length > 0 ? big : [colour.dim('  None was found.')]),
-    ...section('Hottest keys, by OBJECT FREQ (a rank, not a rate)', firstOf(report.hot, HOT_KEYS_SHOWN, (keys) => hotKeys(keys, report))),
-    ...section('Memory by pattern', firstOf(report.patterns, PATTERNS_SHOWN, (patterns) => memory(patterns, bytes))),
+    ...section(
+      `Big keys: ${formatCount(report.bigCount)} over ${limits}`,
+      big.length > 0 ? big : [colour.dim('  None was found.')],
+    ),
+    ...section(
+      'Hottest keys, by OBJECT FREQ (a rank, not a rate)',
+      firstOf(report.hot, HOT_KEYS_SHOWN, (keys) => hotKeys(keys, report)),
+    ),
+    ...section(
+      'Memory by pattern',
+      firstOf(report.patterns, PATTERNS_SHOWN, (patterns) => memory(patterns, bytes)),
+    ),
     ...section('Nodes', report.nodes.length > 1 ? nodes(report) : []),
     ...notes(report.notices),
   ];
@@ -38,7 +47,8 @@ function bigKeysOf(usage: PatternUsage, report: ScanReport): string[] {
   const alone = usage.keys === 1 && keys.length === 1;
   const heading = `  ${keyName(usage.pattern)} ${colour.dim(`${formatCount(usage.bigKeys)} of ${counted(usage.keys, 'key')}`)}`;
   const listed = firstOf(keys, KEYS_OF_A_PATTERN, rows, usage.bigKeys);
-  const source = usage.lines.length > 0 ? codeLines(usage.lines.slice(0, LINES_OF_A_PATTERN), '      ') : [`      ${origin(usage)}`];
+  const source =
+    usage.lines.length > 0 ? codeLines(usage.lines.slice(0, LINES_OF_A_PATTERN), '      ') : [`      ${origin(usage)}`];
   return [...(alone ? listed : [heading, ...listed.map((line) => `  ${line}`)]), ...source];
 }
 
@@ -57,7 +67,11 @@ function memory(patterns: PatternUsage[], total: number): string[] {
     place(usage.lines[0]?.at) || origin(usage),
   ]);
   const right = 'right' as const;
-  return table([{ title: 'Pattern' }, { title: 'Keys', align: right }, { title: 'Memory', align: right }, { title: '' }, { title: 'Code' }], rows, '  ');
+  return table(
+    [{ title: 'Pattern' }, { title: 'Keys', align: right }, { title: 'Memory', align: right }, { title: '' }, { title: 'Code' }],
+    rows,
+    '  ',
+  );
 }
 
 function nodes(report: ScanReport): string[] {
@@ -68,7 +82,11 @@ function nodes(report: ScanReport): string[] {
     bar(bytes / (report.bytes || 1), 12),
     covered < 1 ? `${formatShare(covered)} seen` : '',
   ]);
-  return table([{ title: '' }, { title: '', align: 'right' }, { title: '', align: 'right' }, { title: '' }, { title: '' }], rows, '  ');
+  return table(
+    [{ title: '' }, { title: '', align: 'right' }, { title: '', align: 'right' }, { title: '' }, { title: '' }],
+    rows,
+    '  ',
+  );
 }
 
 function origin({ library }: PatternUsage): string {

@@ -29,7 +29,8 @@ const right = (title: string): Column => ({ title, align: 'right' });
 
 function load({ nodes, busiest }: TriageReport): string[] {
   const total = nodes.reduce((sum, node) => sum + (node.opsPerSecond ?? 0), 0);
-  const shown = (figure: number | undefined, format: (figure: number) => string): string => (figure === undefined ? '' : format(figure));
+  const shown = (figure: number | undefined, format: (figure: number) => string): string =>
+    figure === undefined ? '' : format(figure);
   const remark = ({ address, failure, evictionsPerSecond: evictions }: NodeLoad): string[] => [
     ...(address === busiest && nodes.length > 1 ? [colour.yellow('busiest')] : []),
     ...(evictions ? [colour.red(`evicts ${formatCount(evictions)}/s`)] : []),
@@ -45,7 +46,16 @@ function load({ nodes, busiest }: TriageReport): string[] {
     shown(node.usedMemory, formatBytes) + (node.maxMemory ? ` of ${formatBytes(node.maxMemory)}` : ''),
     remark(node).join(', '),
   ]);
-  const columns = [{ title: 'Node' }, { title: 'Role' }, right('Ops/s'), { title: '' }, right('CPU'), right('Out/s'), right('Memory'), { title: '' }];
+  const columns = [
+    { title: 'Node' },
+    { title: 'Role' },
+    right('Ops/s'),
+    { title: '' },
+    right('CPU'),
+    right('Out/s'),
+    right('Memory'),
+    { title: '' },
+  ];
   return table(columns, rows, '  ');
 }
 
@@ -69,9 +79,15 @@ function suspect({ key, library, evidence, lines, fix, stopgap }: Suspect, index
   return [
     ...(index > 0 ? [''] : []),
     `  ${index + 1}. ${keyName(key.key)}${key.node ? ` on ${safe(key.node)}` : ''}`,
-    ...labelled('Why', evidence.map((fact) => indent + safe(fact))),
+    ...labelled(
+      'Why',
+      evidence.map((fact) => indent + safe(fact)),
+    ),
     ...labelled('Code', source),
     ...labelled('Fix', fixCommand ? [colour.bold(safe(fixCommand))] : []),
-    ...labelled('Stopgap', [...paragraph(safe(stopgap.text), indent), ...(stopgap.command ? [indent + colour.bold(stopgap.command)] : [])]),
+    ...labelled('Stopgap', [
+      ...paragraph(safe(stopgap.text), indent),
+      ...(stopgap.command ? [indent + colour.bold(stopgap.command)] : []),
+    ]),
   ];
 }

@@ -46,7 +46,9 @@ export class CodeLines {
   }
 
   private ranked(uses: Use[], problem?: Problem): CodeLine[] {
-    const lines = new Map(uses.map(({ call, key }) => [`${locationId(call.at)} ${call.command}`, this.line(call, key.access, problem)]));
+    const lines = new Map(
+      uses.map(({ call, key }) => [`${locationId(call.at)} ${call.command}`, this.line(call, key.access, problem)]),
+    );
     return [...lines.values()].sort((a, b) => blame(b.finding, problem) - blame(a.finding, problem));
   }
 
@@ -75,10 +77,12 @@ export function explains({ rule }: Pick<Finding, 'rule'>, problem: Problem): boo
 export function scanReport({ snapshot, patternOf, ...outcome }: ScanResult, lines: CodeLines, analysis?: Analysis): ScanReport {
   const { server, takenAt, seconds = 0, scanned, total, covered, thresholds, nodes, keys } = snapshot;
   const groups = new KeyGroups(analysis?.keyMap);
-  const reported = (problem: Problem) => (key: KeyMeasurement): ReportedKey => {
-    const pattern = patternOf?.(key.key) ?? groups.of(key.key).pattern;
-    return { ...key, pattern, at: lines.ofPattern(pattern, problem)[0]?.at };
-  };
+  const reported =
+    (problem: Problem) =>
+    (key: KeyMeasurement): ReportedKey => {
+      const pattern = patternOf?.(key.key) ?? groups.of(key.key).pattern;
+      return { ...key, pattern, at: lines.ofPattern(pattern, problem)[0]?.at };
+    };
   const big = keys.filter((key) => sizeRatio(key, thresholds) > 1).sort((a, b) => (b.bytes ?? 0) - (a.bytes ?? 0));
   const hot = highest(keys, 'freq', HOT_KEYS_REPORTED).filter(({ freq }) => freq! >= LEAST_LISTED_FREQ);
   return {

@@ -32,7 +32,9 @@ function keyChanges(problem: KeyChange['problem'], before: Snapshot, after: Snap
   const names = new Set([...before.keys, ...after.keys].filter(has).map(({ key }) => key));
   return [...names].map((key) => {
     const [was, is] = sides.map((side) => side.keys.get(key));
-    const known = sides.every((side) => side.complete || side.keys.get(key)?.[problem === 'big' ? 'bytes' : 'freq'] !== undefined);
+    const known = sides.every(
+      (side) => side.complete || side.keys.get(key)?.[problem === 'big' ? 'bytes' : 'freq'] !== undefined,
+    );
     const change = has(was) && has(is) ? 'remains' : !known ? 'unknown' : has(was) ? 'resolved' : 'new';
     return { key, problem, change, before: was, after: is };
   });
@@ -40,7 +42,8 @@ function keyChanges(problem: KeyChange['problem'], before: Snapshot, after: Snap
 
 function patternChanges(before: Snapshot, after: Snapshot): Comparison['patterns'] {
   const [was, is] = [before, after].map(figuresByPattern);
-  const moved = (change: Comparison['patterns'][number]): number => Math.abs((change.after?.bytes ?? 0) - (change.before?.bytes ?? 0));
+  const moved = (change: Comparison['patterns'][number]): number =>
+    Math.abs((change.after?.bytes ?? 0) - (change.before?.bytes ?? 0));
   return [...new Set([...was.keys(), ...is.keys()])]
     .map((pattern) => ({ pattern, before: was.get(pattern), after: is.get(pattern) }))
     .filter((change) => JSON.stringify(change.before) !== JSON.stringify(change.after))
@@ -58,10 +61,12 @@ function figuresByPattern({ patterns }: Snapshot): Map<string, PatternFigures> {
 
 function caveats(before: Snapshot, after: Snapshot): string[] {
   const found = [
-    before.server.label !== after.server.label && `The snapshots are of different servers: ${before.server.label} and ${after.server.label}.`,
+    before.server.label !== after.server.label &&
+      `The snapshots are of different servers: ${before.server.label} and ${after.server.label}.`,
     before.takenAt > after.takenAt && 'The first snapshot is the newer one.',
     Math.min(before.covered, after.covered) < 1 && 'One of the scans did not see every key.',
-    JSON.stringify(before.thresholds) !== JSON.stringify(after.thresholds) && 'The thresholds differ. A key counts as big if it is over both.',
+    JSON.stringify(before.thresholds) !== JSON.stringify(after.thresholds) &&
+      'The thresholds differ. A key counts as big if it is over both.',
   ];
   return found.filter((caveat) => caveat !== false);
 }

@@ -30,7 +30,9 @@ export async function scanDump({ file, db = 0, program }: Dump, plan: Omit<ScanP
       };
     };
     const onProgress = plan.onProgress && ((soFar: ScanResult) => plan.onProgress!(asDump(soFar)));
-    return asDump(await new Scan(deployment, { ...plan, addresses: [socket], fullSpeed: true, heat: () => false, onProgress }).run());
+    return asDump(
+      await new Scan(deployment, { ...plan, addresses: [socket], fullSpeed: true, heat: () => false, onProgress }).run(),
+    );
   } finally {
     deployment.close();
     discard();
@@ -42,7 +44,8 @@ function limitsOf(info: Record<string, string | undefined>, db: number): Notice[
   const expired = Number(info.rdb_last_load_keys_expired);
   const texts = [
     'A dump gives sizes, as the local server stores the keys, and no heat.',
-    expired !== 0 && `${expired ? counted(expired, 'key') : 'Keys'} whose expiry has passed since the dump was saved could not be measured.`,
+    expired !== 0 &&
+      `${expired ? counted(expired, 'key') : 'Keys'} whose expiry has passed since the dump was saved could not be measured.`,
     others.length > 0 && `Database ${db} was scanned. The dump also has keys in database ${others.join(', ')}.`,
   ];
   return texts.flatMap((text) => (text ? [{ kind: 'partial', text }] : []));

@@ -41,7 +41,10 @@ export class KeyMeter {
       return { notices: [{ kind: 'no-such-key', text }] };
     }
     const measured = probe.outcome === 'measured' ? probe : undefined;
-    const particular = [...(measured?.lengthWithheld ? [lengthWithheld(probe.node)] : []), ...(measured?.sharedCounter ? [SHARED_COUNTER] : [])];
+    const particular = [
+      ...(measured?.lengthWithheld ? [lengthWithheld(probe.node)] : []),
+      ...(measured?.sharedCounter ? [SHARED_COUNTER] : []),
+    ];
     return { key: measured?.key, notices: [...gapsOf(probes), ...particular] };
   }
 
@@ -73,7 +76,9 @@ export class KeyMeter {
     const texts = example === undefined ? [] : (holesIn(example, parts) ?? []);
     const expected = shard.shard?.count;
     const names = Array.from({ length: Math.min(MOST_SUFFIXES, Math.max(LEAST_SUFFIXES, (expected ?? 0) + 1)) }, (_, suffix) =>
-      rawOf(parts.map((part) => (typeof part === 'string' ? part : part === shard ? suffix : texts[holes.indexOf(part)])).join('')),
+      rawOf(
+        parts.map((part) => (typeof part === 'string' ? part : part === shard ? suffix : texts[holes.indexOf(part)])).join(''),
+      ),
     );
     const probes = await probeKeys(this.deployment, await this.existing(names), { thresholds });
     const keys = measurementsIn(probes);
@@ -82,7 +87,10 @@ export class KeyMeter {
     const { primaries, slotMap } = this.deployment;
     const spread = slotMap ? primaries.map((node) => ({ node, count: keys.filter((key) => key.node === node).length })) : [];
     const bare = spread.filter(({ count }) => count === 0).map(({ node }) => node);
-    const uneven: Notice = { kind: 'uneven', text: `None of these keys is on ${bare.join(' or ')}, so the other nodes take all their load.` };
+    const uneven: Notice = {
+      kind: 'uneven',
+      text: `None of these keys is on ${bare.join(' or ')}, so the other nodes take all their load.`,
+    };
     return { copies: { expected, keys, spread }, notices: [...gapsOf(probes), ...(bare.length > 0 ? [uneven] : [])] };
   }
 

@@ -47,9 +47,21 @@ export class KeyReports {
   /** With `asGlob`, each `*` in the name stands for any text. */
   ofName(raw: RawName, thresholds: Thresholds, deadline: number, asGlob = false): Promise<KeyReport> {
     const name = textOf(raw);
-    const parts = asGlob ? name.split(/(\*)/).map((part): KeyPart => (part === '*' ? { name: '', kind: 'entity' } : part)) : [name];
-    const subject = { parts, glob: name, thresholds, raw: asGlob ? undefined : raw, fits: (other: string) => !!holesIn(other, parts) };
-    return this.within(deadline, () => subject, (meter) => this.measure(subject, meter));
+    const parts = asGlob
+      ? name.split(/(\*)/).map((part): KeyPart => (part === '*' ? { name: '', kind: 'entity' } : part))
+      : [name];
+    const subject = {
+      parts,
+      glob: name,
+      thresholds,
+      raw: asGlob ? undefined : raw,
+      fits: (other: string) => !!holesIn(other, parts),
+    };
+    return this.within(
+      deadline,
+      () => subject,
+      (meter) => this.measure(subject, meter),
+    );
   }
 
   cached(entry: KeyEntry, analysis: Analysis): CachedFigures | undefined {
@@ -57,7 +69,12 @@ export class KeyReports {
     const keys = this.known(subject);
     if (keys.length === 0) return undefined;
     const [[largest = keys[0]], [hottest]] = [highest(keys, 'bytes'), highest(keys, 'freq')];
-    return { exact: subject.raw !== undefined, largest, hottest, big: keys.some((key) => sizeRatio(key, subject.thresholds) > 1) };
+    return {
+      exact: subject.raw !== undefined,
+      largest,
+      hottest,
+      big: keys.some((key) => sizeRatio(key, subject.thresholds) > 1),
+    };
   }
 
   private subjectOf(entry: KeyEntry, analysis: Analysis): Subject {
@@ -73,7 +90,11 @@ export class KeyReports {
   }
 
   /** Work that misses the deadline goes on, so its figures are at hand for the next hover. */
-  private async within(deadline: number, subject: () => Subject, work: (meter: KeyMeter) => Promise<Figures>): Promise<KeyReport> {
+  private async within(
+    deadline: number,
+    subject: () => Subject,
+    work: (meter: KeyMeter) => Promise<Figures>,
+  ): Promise<KeyReport> {
     const { meter } = this;
     if (!meter) return this.report(subject(), this.atHand(subject(), this.store.snapshot ? [] : [NOT_CONNECTED]));
     let timer: NodeJS.Timeout | undefined;
@@ -120,7 +141,8 @@ export class KeyReports {
   }
 
   private known({ raw, parts, fits }: Subject): KeyMeasurement[] {
-    if (raw === undefined) return this.store.select(globOf(parts), (name) => !!holesIn(name, parts)).filter(({ key }) => fits(key));
+    if (raw === undefined)
+      return this.store.select(globOf(parts), (name) => !!holesIn(name, parts)).filter(({ key }) => fits(key));
     const key = this.store.get(textOf(raw));
     return key ? [key] : [];
   }
@@ -131,13 +153,20 @@ export class KeyReports {
     if (subject.raw !== undefined && keys.length > 0) return { key: keys[0], asOf: keys[0].measuredAt, notices };
     if (!snapshot) return { notices };
     if (subject.raw !== undefined) {
-      const unlisted: Notice = { kind: 'not-connected', text: 'The snapshot does not list this key. Connect to a server to measure it.' };
+      const unlisted: Notice = {
+        kind: 'not-connected',
+        text: 'The snapshot does not list this key. Connect to a server to measure it.',
+      };
       return { notices: notices.length > 0 ? notices : [unlisted] };
     }
     const usage = snapshot.patterns.find(({ pattern }) => pattern === subject.glob);
     const [largest, hottest] = [highest(keys, 'bytes', MATCHES_SHOWN), highest(keys, 'freq', MATCHES_SHOWN)];
     const { scanned: examined, total, takenAt } = snapshot;
-    return { matches: { from: 'scan', examined, total, count: usage?.keys, bytes: usage?.bytes, largest, hottest }, asOf: takenAt, notices };
+    return {
+      matches: { from: 'scan', examined, total, count: usage?.keys, bytes: usage?.bytes, largest, hottest },
+      asOf: takenAt,
+      notices,
+    };
   }
 
   private report({ parts, raw, thresholds }: Subject, figures: Figures): KeyReport {
@@ -164,7 +193,11 @@ export class KeyReports {
     const prefixes = knownPrefix(entry, analysis) === undefined ? this.inferred.get(entry.prefix!.glob) : undefined;
     if (!prefixes) return [];
     const [best, ...others] = prefixes.slice(0, 4).map((prefix) => (prefix ? `\`${prefix}\`` : 'no prefix'));
-    const guess = best ? `the live keys suggest ${best}${others.length > 0 ? ` (or ${others.join(', ')})` : ''}` : 'no live key shows it';
-    return [{ kind: 'prefix', text: `The client's prefix is set at run time, and ${guess}. \`keyPrefix\` in keyheat.json settles it.` }];
+    const guess = best
+      ? `the live keys suggest ${best}${others.length > 0 ? ` (or ${others.join(', ')})` : ''}`
+      : 'no live key shows it';
+    return [
+      { kind: 'prefix', text: `The client's prefix is set at run time, and ${guess}. \`keyPrefix\` in keyheat.json settles it.` },
+    ];
   }
 }

@@ -63,7 +63,9 @@ export function belongsTo(name: string, parts: KeyPart[], entry: KeyEntry, analy
 /** The prefixes under which live names fit the patterns of the entry's client. That which fits the most patterns comes first. */
 export function inferPrefixes(entry: KeyEntry, analysis: Analysis, names: string[]): string[] {
   const { glob, parts: prefixParts } = entry.prefix!;
-  const siblings = analysis.keyMap.entries.filter(({ prefix, pattern }) => prefix?.glob === glob && typeof pattern.parts[0] === 'string');
+  const siblings = analysis.keyMap.entries.filter(
+    ({ prefix, pattern }) => prefix?.glob === glob && typeof pattern.parts[0] === 'string',
+  );
   const votes = new Map<string, Set<KeyEntry>>();
   for (const sibling of siblings) {
     const parts: KeyPart[] = [{ name: 'prefix', kind: 'setting' }, ...sibling.pattern.parts];

@@ -8,7 +8,10 @@ import type { KeyMeasurement } from '../../model/measurement';
 import { evictionEffect } from '../../report/eviction';
 import { formatBytes, formatCount } from '../../report/figures';
 
-export const NOT_CONNECTED: Notice = { kind: 'not-connected', text: 'Not connected. Connect to a server to see live size and heat.' };
+export const NOT_CONNECTED: Notice = {
+  kind: 'not-connected',
+  text: 'Not connected. Connect to a server to see live size and heat.',
+};
 
 export const KEY_DENIED: Notice = {
   kind: 'not-permitted',
@@ -44,7 +47,8 @@ export function refusals({ refused }: RedisNode): Notice[] {
     const lost = commands.filter((command) => refused.has(command));
     if (lost.length === 0) return [];
     const names = lost.map((command) => `\`${command}\``).join(', ');
-    if (refused.get(lost[0]) === 'absent') return [{ kind: 'not-supported', text: `No ${figure}: this server does not offer ${names}.` }];
+    if (refused.get(lost[0]) === 'absent')
+      return [{ kind: 'not-supported', text: `No ${figure}: this server does not offer ${names}.` }];
     const rules = lost.map((command) => `+${command.toLowerCase().replace(' ', '|')}`).join(' ');
     return [{ kind: 'not-permitted', text: `No ${figure}: this user is not permitted ${names}. Add \`${rules}\` to its ACL.` }];
   });
@@ -52,7 +56,10 @@ export function refusals({ refused }: RedisNode): Notice[] {
 
 export function lengthWithheld({ touches }: RedisNode): Notice {
   const need = `\`CLIENT NO-TOUCH\` (Redis 7.2 and later)${touches === 'denied' ? ' and `+client|no-touch` in the ACL' : ''}`;
-  return { kind: 'length-withheld', text: `No length for a small key: asking would count as a use of it. Avoiding that needs ${need}.` };
+  return {
+    kind: 'length-withheld',
+    text: `No length for a small key: asking would count as a use of it. Avoiding that needs ${need}.`,
+  };
 }
 
 /** Nothing if the node has LFU counters. The command keeps the policy's choice of which keys may go. */
@@ -76,9 +83,13 @@ export function settingsForBigKeys(server: ServerSummary): Notice[] {
 }
 
 function lazyFreeing(lazyDelete?: boolean): Notice {
-  if (lazyDelete) return { kind: 'lazy-free', text: 'This server frees memory in the background, so DEL does not block on a big key.' };
+  if (lazyDelete)
+    return { kind: 'lazy-free', text: 'This server frees memory in the background, so DEL does not block on a big key.' };
   if (lazyDelete === undefined) {
-    return { kind: 'lazy-free', text: '`CONFIG GET` is refused, so whether DEL blocks on a big key is unknown. UNLINK never does.' };
+    return {
+      kind: 'lazy-free',
+      text: '`CONFIG GET` is refused, so whether DEL blocks on a big key is unknown. UNLINK never does.',
+    };
   }
   return {
     kind: 'lazy-free',
@@ -88,7 +99,10 @@ function lazyFreeing(lazyDelete?: boolean): Notice {
 }
 
 /** `over 5,000 elements and 1 MB` */
-export function overWhat({ type, bytes = 0, length }: KeyMeasurement, { elements, stringBytes, keyBytes }: Thresholds): string | undefined {
+export function overWhat(
+  { type, bytes = 0, length }: KeyMeasurement,
+  { elements, stringBytes, keyBytes }: Thresholds,
+): string | undefined {
   const limits = [
     type === 'string' && (length ?? bytes) > stringBytes && `${formatBytes(stringBytes)} for a string`,
     type !== 'string' && (length ?? 0) > elements && `${formatCount(elements)} elements`,

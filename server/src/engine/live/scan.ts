@@ -98,7 +98,12 @@ export class Scan {
       server: deployment.server,
       scanned: sum((node) => node.scanned),
       total,
-      covered: usage.every(({ covered }) => covered === 1) ? 1 : Math.min(0.999, sum((node) => node.covered * weight(node))),
+      covered: usage.every(({ covered }) => covered === 1)
+        ? 1
+        : Math.min(
+            0.999,
+            sum((node) => node.covered * weight(node)),
+          ),
       thresholds: this.plan.thresholds,
       nodes: usage.map((node) => ({ ...node })),
       patterns,
@@ -112,9 +117,14 @@ export class Scan {
   private unlisted(): Snapshot['unlisted'] {
     const { tally, deployment, usage } = this;
     const nodes = [...this.nodes.values()];
-    const gaps = tally.denied + tally.moved > 0 || usage.length < deployment.primaries.length || this.slots() !== this.slotsAtStart;
-    const big = gaps || tally.bigCount > MOST_BIG_KEYS || nodes.some(({ refused }) => refused.has('MEMORY USAGE') || refused.has('TYPE'));
-    const hot = gaps || tally.hot.floor >= WARM_FREQ || nodes.some((node) => !this.hasHeat(node) || !node.lfu || node.refused.has('OBJECT FREQ'));
+    const gaps =
+      tally.denied + tally.moved > 0 || usage.length < deployment.primaries.length || this.slots() !== this.slotsAtStart;
+    const big =
+      gaps || tally.bigCount > MOST_BIG_KEYS || nodes.some(({ refused }) => refused.has('MEMORY USAGE') || refused.has('TYPE'));
+    const hot =
+      gaps ||
+      tally.hot.floor >= WARM_FREQ ||
+      nodes.some((node) => !this.hasHeat(node) || !node.lfu || node.refused.has('OBJECT FREQ'));
     return [...(big ? (['big'] as const) : []), ...(hot ? (['hot'] as const) : [])];
   }
 
@@ -122,7 +132,8 @@ export class Scan {
     const { denied, moved, bigCount, big } = this.tally;
     const partial = [
       ...this.failures.map(({ message }) => `The scan is incomplete. ${message}`),
-      (moved > 0 || this.slots() !== this.slotsAtStart) && 'Slots moved during the scan, so some keys may be missed or counted twice.',
+      (moved > 0 || this.slots() !== this.slotsAtStart) &&
+        'Slots moved during the scan, so some keys may be missed or counted twice.',
       bigCount > MOST_BIG_KEYS && `${counted(bigCount, 'key')} are big. The largest ${formatCount(MOST_BIG_KEYS)} are listed.`,
     ].filter((text) => text !== false);
     const unseen = `${counted(denied, 'key')} could not be measured: the ACL of this user does not permit them.`;

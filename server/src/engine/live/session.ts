@@ -90,7 +90,11 @@ export class LiveSession extends EventEmitter<{ status: [ConnectionStatus]; meas
     deployment.onCheck = () => {
       const { server, trouble, slotMap } = deployment;
       const { label } = server;
-      this.setStatus(trouble ? { state: 'reconnecting', label, kind: trouble.kind, reason: trouble.message } : { state: 'connected', label, server });
+      this.setStatus(
+        trouble
+          ? { state: 'reconnecting', label, kind: trouble.kind, reason: trouble.message }
+          : { state: 'connected', label, server },
+      );
       const facts = [server.lazyDelete, slotMap];
       if (!isDeepStrictEqual(facts, published)) this.publish();
       published = facts;
@@ -164,7 +168,8 @@ export class LiveSession extends EventEmitter<{ status: [ConnectionStatus]; meas
   }
 
   async triage({ root, ...plan }: TriageOptions): Promise<TriageReport> {
-    if ((plan.sampleSeconds ?? 0) > LONGEST_SAMPLE_SECONDS) throw new UserError(`A sample lasts at most ${LONGEST_SAMPLE_SECONDS} seconds.`);
+    if ((plan.sampleSeconds ?? 0) > LONGEST_SAMPLE_SECONDS)
+      throw new UserError(`A sample lasts at most ${LONGEST_SAMPLE_SECONDS} seconds.`);
     const [deployment, store] = [this.connected(), this.store];
     const { analysis, thresholds } = await this.code(root);
     const evidence = await gatherEvidence(deployment, { ...plan, thresholds, analysis });
@@ -196,7 +201,10 @@ export class LiveSession extends EventEmitter<{ status: [ConnectionStatus]; meas
 
   private async code(root: string): Promise<{ analysis?: Analysis; thresholds: Thresholds }> {
     const analysis = await this.workspace?.analyse();
-    return { analysis, thresholds: (analysis?.config(join(root, 'keyheat.json').replaceAll('\\', '/')) ?? DEFAULT_CONFIG).thresholds };
+    return {
+      analysis,
+      thresholds: (analysis?.config(join(root, 'keyheat.json').replaceAll('\\', '/')) ?? DEFAULT_CONFIG).thresholds,
+    };
   }
 
   private connected(): Deployment {

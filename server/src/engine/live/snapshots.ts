@@ -65,10 +65,12 @@ export async function readSnapshot(file: string): Promise<Snapshot> {
   } catch (error) {
     throw new UserError(`Cannot read the snapshot ${file}: ${(error as Error).message}`);
   }
-  if (stored?.format !== 'keyheat-snapshot') throw new UserError(`${file} is not a snapshot. \`keyheat scan --out FILE\` saves one.`);
+  if (stored?.format !== 'keyheat-snapshot')
+    throw new UserError(`${file} is not a snapshot. \`keyheat scan --out FILE\` saves one.`);
   if (Number(stored.version) > 1) throw new UserError(`${file} was saved by a newer Keyheat. Update Keyheat to read it.`);
   const { data, error } = snapshotV1.safeParse(stored);
-  if (error) throw new UserError(`The snapshot ${file} is damaged at ${error.issues[0].path.join('.')}: ${error.issues[0].message}`);
+  if (error)
+    throw new UserError(`The snapshot ${file} is damaged at ${error.issues[0].path.join('.')}: ${error.issues[0].message}`);
   return data;
 }
 

@@ -22,7 +22,11 @@ export class Store {
 
   /** The keys whose names fit. Hints ask again on every edit, so the answer is kept under `id`. */
   select(id: string, fits: (name: string) => boolean): KeyMeasurement[] {
-    if (!this.selections.has(id)) this.selections.set(id, this.all.filter(({ key }) => fits(key)));
+    if (!this.selections.has(id))
+      this.selections.set(
+        id,
+        this.all.filter(({ key }) => fits(key)),
+      );
     return this.selections.get(id)!;
   }
 
@@ -32,7 +36,10 @@ export class Store {
     const listed = new Set(snapshot.keys.map(({ key }) => key));
     const conclusive = snapshot.covered === 1 && !snapshot.unlisted.includes('big');
     const outdated = this.all.filter(({ key, trafficShare }) => conclusive && !listed.has(key) && trafficShare === undefined);
-    this.merge(snapshot.keys, outdated.map(({ key }) => key));
+    this.merge(
+      snapshot.keys,
+      outdated.map(({ key }) => key),
+    );
     this.changed();
   }
 

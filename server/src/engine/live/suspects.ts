@@ -26,7 +26,12 @@ interface Candidate {
   weight: number;
 }
 
-export function triageReport(evidence: Evidence, server: ServerSummary, thresholds: Thresholds, analysis?: Analysis): TriageReport {
+export function triageReport(
+  evidence: Evidence,
+  server: ServerSummary,
+  thresholds: Thresholds,
+  analysis?: Analysis,
+): TriageReport {
   const { startedAt, nodes, slowLog, traffic } = evidence;
   const [groups, code] = [new KeyGroups(analysis?.keyMap), new CodeLines(analysis)];
   const suspects = likeliest(evidence, thresholds, groups).map((candidate): Suspect => {
@@ -113,14 +118,21 @@ function evidenceOf({ key, slow }: Candidate, thresholds: Thresholds, { traffic 
 }
 
 /** Never a command that deletes or changes a key: Keyheat cannot know whether the data can be rebuilt. */
-function stopgap({ key, problem, slow }: Candidate, line: CodeLine | undefined, server: ServerSummary, library?: string): Suspect['stopgap'] {
+function stopgap(
+  { key, problem, slow }: Candidate,
+  line: CodeLine | undefined,
+  server: ServerSummary,
+  library?: string,
+): Suspect['stopgap'] {
   if (library) {
-    const setting = problem === 'big' ? 'how much it keeps (finished jobs, events, expiry)' : 'how often it is called (polling, concurrency)';
+    const setting =
+      problem === 'big' ? 'how much it keeps (finished jobs, events, expiry)' : 'how often it is called (polling, concurrency)';
     return { text: `The name is that of a ${library} key. Lower ${setting} in its settings, or give it a server of its own.` };
   }
   if (problem === 'hot') {
     const spread = server.topology === 'cluster' ? ' More shards will not help: one key lives on one node.' : '';
-    if (line?.access === 'read') return { text: `Cache or rate-limit the route at the edge, or send its reads to a replica.${spread}` };
+    if (line?.access === 'read')
+      return { text: `Cache or rate-limit the route at the edge, or send its reads to a replica.${spread}` };
     return { text: `Rate-limit or switch off what ${line ? 'writes' : 'uses'} this key.${spread}` };
   }
   if (slow.some(({ command }) => command === 'DEL') && !server.lazyDelete) {

@@ -103,7 +103,9 @@ export class Tally {
 
   /** The largest and the hottest keys of each pattern in the code: what its hover shows. */
   leaders(): KeyMeasurement[] {
-    return [...this.groups].flatMap(([{ origin }, { largest, hottest }]) => (origin === 'code' ? [...largest.list(), ...hottest.list()] : []));
+    return [...this.groups].flatMap(([{ origin }, { largest, hottest }]) =>
+      origin === 'code' ? [...largest.list(), ...hottest.list()] : [],
+    );
   }
 
   private addProbed(key: KeyMeasurement, group: GroupTally): void {

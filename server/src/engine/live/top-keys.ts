@@ -4,7 +4,10 @@ export type Figure = 'bytes' | 'freq';
 
 /** The highest first. Keys without the figure are left out. */
 export function highest<T extends KeyMeasurement>(keys: Iterable<T>, figure: Figure, limit = Infinity): T[] {
-  return [...keys].filter((key) => key[figure] !== undefined).sort((a, b) => b[figure]! - a[figure]!).slice(0, limit);
+  return [...keys]
+    .filter((key) => key[figure] !== undefined)
+    .sort((a, b) => b[figure]! - a[figure]!)
+    .slice(0, limit);
 }
 
 /** Keeps the keys with the highest figure, in bounded memory. A key that SCAN gives twice is kept once. */

@@ -60,7 +60,8 @@ export async function gatherEvidence(deployment: Deployment, plan: TriagePlan): 
 
   const ranked = byLoad(answering);
   const target = asked || ranked[0].address;
-  const busiest = asked || ((ranked[0].opsPerSecond ?? 0) >= TELLING_OPS || (ranked[0].cpu ?? 0) >= TELLING_CPU ? target : undefined);
+  const busiest =
+    asked || ((ranked[0].opsPerSecond ?? 0) >= TELLING_OPS || (ranked[0].cpu ?? 0) >= TELLING_CPU ? target : undefined);
   // From here on, a node that fails costs only its own part of the report.
   const noteFailure = (error: unknown): undefined => {
     if (!(error instanceof ConnectionError)) throw error;
@@ -80,7 +81,9 @@ export async function gatherEvidence(deployment: Deployment, plan: TriagePlan): 
   const heat = (address: string): true | undefined => (address === busiest ? true : undefined);
   const timeUp = AbortSignal.any([AbortSignal.timeout(SEARCH_MS), ...(signal ? [signal] : [])]);
   const [search, ...named] = await Promise.all([
-    new Scan(deployment, { addresses, thresholds, keyMap: analysis?.keyMap, fullSpeed, heat, signal: timeUp }).run().catch(noteFailure),
+    new Scan(deployment, { addresses, thresholds, keyMap: analysis?.keyMap, fullSpeed, heat, signal: timeUp })
+      .run()
+      .catch(noteFailure),
     ...addresses.map((address) => {
       const sampled = address === target ? [...(traffic?.shares.keys() ?? [])] : [];
       const slow = slowLog.flatMap(({ node, name }) => (node === address && name !== undefined ? [name] : []));
@@ -99,7 +102,16 @@ export async function gatherEvidence(deployment: Deployment, plan: TriagePlan): 
   const covered = new Map(search?.snapshot.nodes.map((node) => [node.address, node.covered]));
   notices.push(...coverageNotice(target, covered.get(target) ?? 0, search?.snapshot.nodes[0].total));
   notices.push(...(search?.notices ?? []).filter(({ kind }) => kind !== 'no-lfu' || !traffic));
-  return { startedAt, nodes: readings.map(({ load }) => load), busiest, covered, slowLog, traffic, keys: [...keys.values()], notices: distinct(notices) };
+  return {
+    startedAt,
+    nodes: readings.map(({ load }) => load),
+    busiest,
+    covered,
+    slowLog,
+    traffic,
+    keys: [...keys.values()],
+    notices: distinct(notices),
+  };
 }
 
 interface Reading {
@@ -114,7 +126,11 @@ async function readNode(deployment: Deployment, address: string): Promise<Readin
   try {
     return await deployment.dialer.withNode(address, async (node) => {
       const slowLog = await readSlowLog(node);
-      return { load: { address, role: node.isReplica ? 'replica' : role, ...(await readLoad(node)) }, slowLog, notices: refusals(node) };
+      return {
+        load: { address, role: node.isReplica ? 'replica' : role, ...(await readLoad(node)) },
+        slowLog,
+        notices: refusals(node),
+      };
     });
   } catch (failure) {
     if (!(failure instanceof ConnectionError)) throw failure;
@@ -136,11 +152,18 @@ function constantNames(analysis?: Analysis): RawName[] {
   return names.flatMap((name) => (name === undefined ? [] : rawOf(name)));
 }
 
-function probeNamed(deployment: Deployment, address: string, names: RawName[], thresholds: Thresholds, heat?: true): Promise<KeyMeasurement[]> {
+function probeNamed(
+  deployment: Deployment,
+  address: string,
+  names: RawName[],
+  thresholds: Thresholds,
+  heat?: true,
+): Promise<KeyMeasurement[]> {
   const wanted = [...new Set(names)].slice(0, MOST_NAMED_KEYS);
   return deployment.dialer.withNode(address, async (node) => {
     const keys: KeyMeasurement[] = [];
-    while (wanted.length > 0) keys.push(...measurementsIn(await probeOn(node, wanted.splice(0, PROBES_AT_ONCE), { thresholds, heat })));
+    while (wanted.length > 0)
+      keys.push(...measurementsIn(await probeOn(node, wanted.splice(0, PROBES_AT_ONCE), { thresholds, heat })));
     return keys;
   });
 }
