@@ -6,7 +6,7 @@ import typescript from 'typescript-eslint';
 const LAYERS = {
   model: [],
   redis: ['model'],
-  workspace: ['model'],
+  workspace: ['model', 'redis'],
   analysis: ['model', 'redis', 'workspace'],
   keymap: ['model', 'redis'],
   rules: ['model', 'redis', 'keymap'],

@@ -1,9 +1,15 @@
 // Bundles the command, the language server and the extension into dist/.
+import { createHash } from 'node:crypto';
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 import { thirdPartyNotices } from './notices.mjs';
 
+// Names this build in the disk cache, which must never serve what another build worked out.
+const sources = readdirSync('server/src', { recursive: true }).filter((path) => path.endsWith('.ts')).sort();
+const buildId = createHash('sha1').update([...sources.map((path) => readFileSync(`server/src/${path}`)), readFileSync('package.json')].join()).digest('hex');
+
 const common = {
+  define: { BUILD_ID: JSON.stringify(buildId) },
   bundle: true,
   platform: 'node',
   target: 'node20',

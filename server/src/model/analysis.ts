@@ -11,6 +11,8 @@ export interface Analysis {
   findings(file?: string): Finding[];
   /** The keys written at an offset, and the expression that stands for them. */
   keyAt(file: string, offset: number): { at: Location; entries: KeyEntry[] } | undefined;
+  /** Whether a file is among those analysed: a source file that is not ignored. */
+  covers(file: string): boolean;
   config(file: string): Config;
   /** The current text of any file, without its byte-order mark. An open buffer wins. */
   text(file: string): string | undefined;

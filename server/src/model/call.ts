@@ -15,6 +15,8 @@ export interface Client {
   prefix?: KeyPattern;
   /** Where it is built. Absent when only its type or its name is known. */
   builtAt?: Location;
+  /** The project's own interface through which it is seen. */
+  typedAt?: Location;
 }
 
 export type Access = 'read' | 'write' | 'remove' | 'trim' | 'expire' | 'delete' | 'walk';
@@ -28,6 +30,8 @@ export interface KeyUse {
   position: number;
   /** It stands for any number of keys: the items of an array. */
   many?: boolean;
+  /** It is what a caller makes of the key as written here. */
+  fromCaller?: boolean;
 }
 
 /** What an adding command puts into a collection. */
@@ -37,6 +41,8 @@ export interface Members {
   name?: string;
   /** Many are added at once. */
   bulk?: boolean;
+  /** Globs of members that are themselves keys, or identities of those that are plain values. See `Hole.value`. */
+  values?: string[];
 }
 
 /** Where the items of an array argument come from. */
@@ -47,14 +53,22 @@ export interface Reach {
   request: 'yes' | 'no' | 'unknown';
   /** The handler that leads here. */
   handler?: Location;
+  /** How many calls lie between that handler and the command. */
+  distance?: number;
+  /** Every handler found is for health checks, administration or scheduled work, or has a cache in front. */
+  seldom?: boolean;
   /** The timer or sleeping loop that repeats it. */
   polled?: Location;
 }
+
+/** A `loose` file is outside every workspace folder, or has no path. */
+export type FileRole = 'application' | 'script' | 'test' | 'loose';
 
 /** One Redis command sent from one place in the code. */
 export interface Call {
   /** From the method's name to the end of the call. */
   at: Location;
+  fileRole: FileRole;
   method: string;
   /** Upper case: `HGETALL`, `JSON.GET`. */
   command: string;
@@ -72,14 +86,14 @@ export interface Call {
   /** For `wrapper`, the call that talks to the client; for `lua`, the call that runs the script. */
   via?: Location;
   client: Client;
-  /** The pipeline or transaction that queues it, and where that is opened. */
-  batch?: { kind: 'pipeline' | 'transaction'; at: Location };
+  /** The pipeline or transaction that queues it, where that is opened, and whether a loop queues it many times there. */
+  batch?: { kind: 'pipeline' | 'transaction'; at: Location; repeated?: boolean };
   keys: KeyUse[];
   /** Upper-cased constant arguments and option names after the key: `EX`, `NX`, `MAXLEN`, `ASYNC`. */
   words: string[];
   members?: Members;
-  /** How much of a collection a read returns. An `open` range has a bound, but no limit on its size. */
-  extent?: 'whole' | 'open' | 'bounded';
+  /** How much of a collection a read returns. An `open` range runs from the start to some point, a `tail` from some point to the end. */
+  extent?: 'whole' | 'open' | 'tail' | 'bounded';
   /** The COUNT of a scan. */
   count?: number;
   /** Set when an array of unknown length is among the arguments. */
@@ -91,6 +105,8 @@ export interface Call {
   /** What the conditions around the call test. */
   guards: ('cluster' | 'test' | 'local-cache')[];
   inLoop: boolean;
+  /** It is a scan's stream or iterator, which goes on to the last page by itself. */
+  runsToEnd?: boolean;
   reach?: Reach;
 }
 
@@ -98,6 +114,7 @@ export interface Call {
 export interface ShardIndex {
   /** The whole `x % n` or `Math.round(...)` expression. */
   at: Location;
+  fileRole: FileRole;
   flaw: 'runaway-hash' | 'signed' | 'abs-then-int32' | 'rounded-random' | 'abs-of-fraction' | 'abs-of-unknown' | 'abs-of-signed';
   count?: number;
   /** For `runaway-hash`: the step that overflows, such as `h * 31 + c`. */

@@ -4,8 +4,10 @@ import type { Location } from './location';
 export interface ShardChoice {
   pick: 'hash' | 'random' | 'every';
   count?: number;
-  /** For `hash`: the hash and the way it is reduced. Equal formulas send a field to the same shard. */
-  formula?: string;
+  /** How a signed hash is made an index. The formulas disagree on negative hashes. */
+  formula?: 'abs' | 'floor-mod' | 'unsigned' | 'masked' | 'signed';
+  /** Tells hash functions apart: the multipliers of one written out, or the name of a library's. */
+  hash?: string;
   at?: Location;
 }
 
@@ -16,6 +18,10 @@ export interface Hole {
   /** A `setting` comes from the environment or config, so it is the same for every user. */
   kind: 'entity' | 'time' | 'shard' | 'setting';
   shard?: ShardChoice;
+  /** Holes with the same identity have the same value within one run of a function. */
+  value?: string;
+  /** It differs from one item of a list, or one round of a loop, to the next. */
+  varies?: boolean;
 }
 
 export type KeyPart = string | Hole;

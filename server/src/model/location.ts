@@ -26,3 +26,28 @@ export function compareLocations(a: Location, b: Location): number {
 export function cite(location: Location): string {
   return `${location.file.slice(location.file.lastIndexOf('/') + 1)}:${location.line}`;
 }
+
+/** Lines end as editors end them. The parser's own table also breaks at U+2028. */
+export function lineStartsOf(text: string): number[] {
+  const starts = [0];
+  const lineEnd = text.includes('\n') ? '\n' : '\r';
+  for (let at = text.indexOf(lineEnd); at >= 0; at = text.indexOf(lineEnd, at + 1)) starts.push(at + 1);
+  return starts;
+}
+
+export function locate({ module, start, end }: { module: { file: string; lineStarts: number[] }; start: number; end: number }): Location {
+  const { file, lineStarts } = module;
+  const line = lineAt(lineStarts, start);
+  const endLine = lineAt(lineStarts, end);
+  return { file, start, end, line, column: start - lineStarts[line - 1] + 1, endLine, endColumn: end - lineStarts[endLine - 1] + 1 };
+}
+
+function lineAt(lineStarts: number[], offset: number): number {
+  let [low, high] = [1, lineStarts.length];
+  while (low < high) {
+    const middle = (low + high + 1) >> 1;
+    if (lineStarts[middle - 1] <= offset) low = middle;
+    else high = middle - 1;
+  }
+  return low;
+}

@@ -1,0 +1,41 @@
+import type { Client } from '../../model/call';
+import type { KeyPattern } from '../../model/key-pattern';
+import type { Evaluator } from '../evaluate/evaluator';
+import { memberOf } from '../evaluate/members';
+import { isNullish, isString, type ClientValue, type Value } from '../evaluate/values';
+import { locate } from '../../model/location';
+import { patternsOf } from './patterns';
+
+/** One account of all the clients that a call may be on. */
+export function clientFacts(ev: Evaluator, all: ClientValue[], file: string): Client {
+  const known = all.filter(({ dialect }) => dialect !== 'unknown');
+  const clients = known.length > 0 ? known : all;
+  const { dialect, major } = clients[0];
+  const built = clients.find((client) => client.built)?.built;
+  const typedAt = all.find((client) => client.typedAt)?.typedAt;
+  const declared = dialect === 'upstash' ? undefined : ev.program.workspace.configs.of(file).cluster;
+  const kinds = new Set(clients.map(({ cluster }) => cluster));
+  return {
+    dialect: clients.every((client) => client.dialect === dialect) ? dialect : 'unknown',
+    major,
+    cluster: declared !== undefined ? (declared ? 'yes' : 'no') : kinds.size > 1 ? 'maybe' : clients[0].cluster,
+    prefix: clients.flatMap((client) => prefixOf(ev, client) ?? [])[0],
+    builtAt: built && locate(built.site),
+    typedAt: typedAt && locate(typedAt),
+  };
+}
+
+function prefixOf(ev: Evaluator, { built, dialect }: ClientValue): KeyPattern | undefined {
+  const name = dialect === 'node-redis-legacy' ? 'prefix' : 'keyPrefix';
+  const objectsIn = (value: Value): Value => value.filter((atom) => atom.kind === 'object' && atom.node.typeName === undefined);
+  const given = objectsIn(built?.args.flatMap((argument) => ev.argument(argument)) ?? []);
+  for (const options of [...given, ...objectsIn(memberOf(ev, given, 'redisOptions'))]) {
+    const value = memberOf(ev, [options], name).filter((atom) => !isNullish(atom) && (atom.kind !== 'constant' || atom.value));
+    const isWritten = options.kind === 'object' && options.node.properties.has(name);
+    if (value.length === 0 || !(isWritten || value.some(isString))) continue;
+    const patterns = patternsOf(value);
+    const pattern = patterns.find(({ glob }) => glob.includes('{')) ?? patterns[0];
+    return { ...pattern, parts: pattern.parts.map((part) => (typeof part === 'string' ? part : { ...part, kind: 'setting' })) };
+  }
+  return undefined;
+}

@@ -1,0 +1,62 @@
+// Recognises the functions that serve requests.
+import type { Config } from '../../model/config';
+import { pathOf } from '../summary/names';
+import type { CallSite, Fn, Span } from '../summary/types';
+
+export interface Handler {
+  at: Span;
+  /** What names it: its route, its function and its file. */
+  label: string;
+}
+
+const HTTP_METHOD = /^(?:GET|POST|PUT|PATCH|DELETE|HEAD)$/;
+const DECORATOR = /^(?:Get|Post|Put|Patch|Delete|All|Sse|Query|Mutation|ResolveField|SubscribeMessage|MessagePattern|GrpcMethod)$/;
+const ROUTER = /^(?:this\.)?\w*(?:app|router|routes?|server|fastify|api|hono|instance)\b/i;
+
+/** The handler that a call sets up, if it is one that takes handlers: `router.get('/cart', ...)`. */
+export function registeredBy(first: CallSite | undefined, config: Config): Handler | undefined {
+  for (let call = first, depth = 0; call && depth < 4; call = call.passedTo, depth++) {
+    const route = call.args[0]?.kind === 'literal' ? String(call.args[0].value) : '';
+    const path = pathOf(call.callee);
+    const isRoute = /^(?:get|post|put|patch|delete|del|all|use|route|ws)$/.test(call.name) && (route.startsWith('/') || ROUTER.test(path));
+    const isProcedure = /^(?:query|mutation|subscription|handler|action)$/.test(call.name) && /procedure|^t\.|client\./i.test(path) && call.args.length === 1;
+    const isSocket = call.name === 'on' && /^(?:this\.)?(?:socket|ws|wss|io)\./.test(path) && !/^(?:error|close|disconnect|open|listening)/.test(route);
+    const isHook = call.name === 'addHook' && /^(?:onRequest|pre)/.test(route);
+    const isServer = /^(?:createServer|defineEventHandler|eventHandler|createMiddleware)$/.test(call.name);
+    const isExported = !call.fn && HTTP_METHOD.test(call.assignedTo ?? '');
+    const isConfigured = config.entryPoints.some((name) => `.${path}`.endsWith(`.${name}`));
+    if (isRoute || isProcedure || isSocket || isHook || isServer || isExported || isConfigured) return { at: call, label: `${route} ${call.assignedTo ?? ''} ${fileLabel(call)}` };
+  }
+  return undefined;
+}
+
+/** The handler that a function is, by its own shape, name or place. */
+export function handlerOf(fn: Fn, config: Config): Handler | undefined {
+  const registered = registeredBy(fn.passedTo, config);
+  if (registered) return registered;
+  const { name = '', module, parameters, memberOf } = fn;
+  const [first = '', second = ''] = parameters.map((parameter) => parameter.name.replace(/^_/, ''));
+  const decorator = fn.decorators?.find((call) => DECORATOR.test(call.name));
+  const isExport = !fn.parent && (module.exports.has(name) || !!module.aliases.get(name)?.includes('default'));
+  const isHandler =
+    !!decorator ||
+    (/^req(?:uest)?$/.test(first) && /^(?:res|response|reply|h)$/.test(second)) ||
+    (/^(?:ctx|c|context)$/.test(first) && second === 'next') ||
+    (!!memberOf?.decorators && /^(?:canActivate|intercept)$/.test(name)) ||
+    (isExport && (HTTP_METHOD.test(name) || /^(?:getServerSideProps|middleware|loader)$/.test(name) || module.marker === 'server-actions')) ||
+    (isExport && /\/pages\/api\/|\/(?:page|layout|middleware)\.[jt]sx?$/.test(module.file) && (name === 'default' || !module.exports.has(name))) ||
+    config.entryPoints.includes(name);
+  if (!isHandler) return undefined;
+  const routes = [decorator, ...(memberOf?.decorators ?? [])].map((call) => (call?.args[0]?.kind === 'literal' ? call.args[0].value : ''));
+  return { at: { module, start: fn.start, end: fn.start }, label: `${routes.join(' ')} ${name} ${fileLabel(fn)}` };
+}
+
+/** The end of a file's path, which is the route in frameworks that route by file. */
+function fileLabel({ module }: Span): string {
+  return /\/(?:app|api|pages|routes|controllers)\/(?!.*\/src\/).*$/.exec(module.file)?.[0] ?? module.file.slice(module.file.lastIndexOf('/'));
+}
+
+/** Health checks, administration and scheduled work come seldom, however popular the service. */
+export function isSeldomCalled({ label }: Handler): boolean {
+  return /health|readiness|liveness|admin|\bcron|\bdebug|(?:^|[\s/])(?:status|ready|readyz|livez|ping|metrics|internal)(?:$|[\s/.])/i.test(label);
+}

@@ -1,0 +1,31 @@
+import { uniqueBy } from '../../model/collections';
+import { globOf, type Hole, type KeyPattern } from '../../model/key-pattern';
+import { isShardName } from '../evaluate/naming';
+import { concatenate } from '../evaluate/text';
+import type { Atom, Source, Unknown, Value } from '../evaluate/values';
+import { locate } from '../../model/location';
+
+/** The pieces of each name that a value can be. */
+export function textsOf(value: Value): { parts: readonly (string | Unknown)[]; sources: readonly Source[]; atom: Atom }[] {
+  return concatenate([value]).map((atom) => ({
+    atom,
+    parts: atom.kind === 'text' ? atom.parts : atom.kind === 'constant' ? [String(atom.value)] : [],
+    sources: 'sources' in atom ? atom.sources : [],
+  }));
+}
+
+export function patternsOf(value: Value): KeyPattern[] {
+  const patterns = textsOf(value).map(({ parts: pieces, sources }): KeyPattern => {
+    const parts = pieces.map((piece) => (typeof piece === 'string' ? piece : holeOf(piece)));
+    // A string in a type has no extent, and a lone separator belongs to no key in particular.
+    const real = sources.filter((source) => source.end > source.start && !(source.kind === 'literal' && /^[^\p{L}\p{N}{}]*$/u.test(String(source.value))));
+    const isLiteral = (source: Source): boolean => source.kind === 'literal' || source.kind === 'template';
+    return { glob: globOf(parts), parts, literals: real.filter(isLiteral).map(locate), mentions: real.filter((source) => !isLiteral(source)).map(locate) };
+  });
+  return uniqueBy(patterns, ({ glob }) => glob);
+}
+
+function holeOf({ name, origin, shard, identity, varies }: Unknown): Hole {
+  const kind = origin === 'time' || origin === 'setting' ? origin : shard || isShardName(name) ? 'shard' : 'entity';
+  return { name, kind, shard, value: identity, varies };
+}

@@ -1,0 +1,103 @@
+// Works out what makes a call run: a request, a polling loop, or neither.
+import type { Reach } from '../../model/call';
+import { WEIGHT, type Evaluator } from '../evaluate/evaluator';
+import { onlyNumber } from '../evaluate/values';
+import { callersOf, filesUsing, isFunction } from '../search/callers';
+import { locate } from '../../model/location';
+import type { CallSite, Fn, Loop, Span } from '../summary/types';
+import { guardsOf } from './guards';
+import { handlerOf, isSeldomCalled, registeredBy, type Handler } from './handlers';
+
+/** How far to look for a handler, and for a loop alone. */
+export const REACH_DEPTH = { request: 4, polling: 1 } as const;
+const MAX_FUNCTIONS = 40;
+/** A timer slower than this runs a job; a faster one polls. */
+const POLLING_MS = 5000;
+const BACKGROUND = /^(?:setInterval|schedule|scheduleJob|CronJob|Worker|process|consume|listen)$/;
+const START_UP = /^(?:main|start|boot|bootstrap|init|initiali[sz]e|setup|onModuleInit|onApplicationBootstrap|shutdown)$/;
+
+interface Step {
+  site: CallSite;
+  distance: number;
+  isCached: boolean;
+}
+
+export function reachOf(ev: Evaluator, origin: CallSite, depth: number): Reach {
+  return ev.ask<Reach>(origin, `reach ${depth}`, WEIGHT.outermost, { request: 'unknown' }, () => new ReachSearch(ev, origin, depth).run());
+}
+
+class ReachSearch {
+  private readonly reach: Reach = { request: 'no' };
+  private readonly pending: Step[];
+  private readonly seen = new Set<Fn>();
+
+  constructor(
+    private readonly ev: Evaluator,
+    private readonly origin: CallSite,
+    private readonly depth: number,
+  ) {
+    this.pending = [{ site: origin, distance: 0, isCached: false }];
+  }
+
+  run(): Reach {
+    for (const step of this.pending) {
+      this.visit(step);
+      if (this.reach.request === 'yes' && !this.reach.seldom) break;
+    }
+    return this.reach;
+  }
+
+  private visit(step: Step): void {
+    const { site, distance } = step;
+    this.ev.program.touch(site.module.file);
+    const config = this.ev.program.workspace.configs.of(site.module.file);
+    // A scan's own loop over its cursor may sleep to pace itself.
+    const isCursorLoop = site === this.origin && /^scan$/i.test(site.name);
+    for (let loop: Loop | undefined = isCursorLoop ? site.loop?.parent : site.loop; loop; loop = loop.parent) {
+      if (loop.openEnded && loop.sleeps && distance <= REACH_DEPTH.polling) this.reach.polled ??= locate(loop);
+    }
+    for (let fn = site.fn; fn; fn = fn.parent) {
+      if (this.isBackground(fn.passedTo, distance)) return;
+      const handler = handlerOf(fn, config);
+      if (handler) return this.noteHandler(handler, step);
+      if (fn.name !== undefined && !fn.passedTo) return this.climb(fn, step);
+      if (fn.name !== undefined && !fn.parent) return this.climb(fn, step);
+    }
+  }
+
+  private climb(fn: Fn, step: Step): void {
+    const { ev } = this;
+    if (this.seen.has(fn) || START_UP.test(fn.name!) || fn.decorators?.some(({ name }) => /^(?:Cron|Interval|Process)$/.test(name))) return;
+    if (step.distance >= this.depth || this.seen.size >= MAX_FUNCTIONS) return this.noteUnknown(step);
+    this.seen.add(fn);
+    const isApplication = (site: Span): boolean => ev.program.workspace.roleOf(site.module.file) !== 'test';
+    const callers = callersOf(ev, fn).map(({ site }) => site).filter(isApplication);
+    const handedTo = filesUsing(ev, fn)
+      .flatMap(({ module, names }) => names.flatMap((name) => module.passed.get(name) ?? []))
+      .filter(({ argument, call }) => isApplication(call) && ev.afresh(() => ev.evaluate(argument, undefined)).some((atom) => isFunction(atom, fn)));
+    if (callers.length + handedTo.length === 0 && fn.memberOf?.init !== fn) this.noteUnknown(step);
+    for (const { call } of handedTo) {
+      const handler = registeredBy(call, ev.program.workspace.configs.of(call.module.file));
+      if (handler) this.noteHandler(handler, step);
+      else if (!this.isBackground(call, step.distance) && call.fn) callers.push(call);
+    }
+    for (const site of callers) this.pending.push({ site, distance: step.distance + 1, isCached: step.isCached || guardsOf(site).includes('local-cache') });
+  }
+
+  private isBackground(call: CallSite | undefined, distance: number): boolean {
+    if (!call || !BACKGROUND.test(call.name)) return false;
+    const interval = call.name === 'setInterval' && call.args[1] ? onlyNumber(this.ev.evaluate(call.args[1], undefined)) : undefined;
+    if (interval !== undefined && interval <= POLLING_MS && distance <= REACH_DEPTH.polling) this.reach.polled ??= locate(call);
+    return true;
+  }
+
+  private noteHandler(handler: Handler, { distance, isCached }: Step): void {
+    const seldom = isCached || isSeldomCalled(handler);
+    if (this.reach.request === 'yes' && (seldom || !this.reach.seldom)) return;
+    Object.assign(this.reach, { request: 'yes', handler: locate(handler.at), distance, seldom });
+  }
+
+  private noteUnknown({ isCached }: Step): void {
+    if (this.reach.request === 'no' && !isCached) this.reach.request = 'unknown';
+  }
+}

@@ -1,0 +1,150 @@
+// Decides whether a call site talks to a Redis client, and which command it sends.
+import type { Call } from '../../model/call';
+import { commandOfMethod, isDistinctiveMethod, isNamedForRedis, RAW_METHODS } from '../../redis/clients';
+import { isCommand } from '../../redis/commands';
+import { argumentsOf } from '../evaluate/calling';
+import { UNIDENTIFIED_CLIENT } from '../evaluate/clients';
+import { WEIGHT, type Evaluator } from '../evaluate/evaluator';
+import { flatten, itemsOfArguments } from '../evaluate/lists';
+import { memberOf } from '../evaluate/members';
+import { constant, isNullish, listOf, onlyNumber, UNKNOWN_VALUE, type Argument, type Atom, type ClientValue, type Frame, type Value } from '../evaluate/values';
+import { calleeOf } from '../search/callers';
+import { nameOf, pathOf, receiverOf } from '../summary/names';
+import type { CallSite, Expr } from '../summary/types';
+
+/** A call on a client. */
+export interface ClientCall {
+  site: CallSite;
+  clients: ClientValue[];
+  /** Empty for a computed method, which each run may choose anew. */
+  methods: string[];
+  form: Call['form'];
+  args: Argument[];
+}
+
+/** One command with its arguments, as the client takes them. */
+export interface Sent {
+  command: string;
+  args: Argument[];
+  form: Call['form'];
+}
+
+/** Names that mean a client only in a file that also sends a command through them that nothing else has. */
+const VAGUE_NAME = /client|conn|^(?:db|kv|cache|store|multi|pipeline|pipe|batch|tx|trx|transaction|r|pub|sub)$/i;
+
+export function clientCallAt(ev: Evaluator, site: CallSite): ClientCall | undefined {
+  const { clients, wrappers } = ev.program.workspace.configs.of(site.module.file);
+  const args = argumentsOf(site, undefined);
+  const wrapper = wrappers.find(({ name }) => hasPath(site.callee, name));
+  if (wrapper) return { site, clients: [UNIDENTIFIED_CLIENT], methods: [wrapper.command], form: 'wrapper', args: args.slice(wrapper.key) };
+  const receiver = receiverOf(site);
+  const methods = site.callee.kind === 'index' ? [] : [site.name];
+  const form = site.callee.kind === 'index' ? 'indirect' : 'method';
+  const declared = receiver && clients.find(({ name }) => hasPath(receiver, name));
+  if (declared) return { site, clients: [{ kind: 'client', dialect: declared.dialect ?? 'unknown', cluster: declared.cluster ? 'yes' : 'no' }], methods, form, args };
+
+  if (site.callee.kind === 'index') {
+    const found = clientsIn(ev, site.callee.object, '');
+    return found.length > 0 ? { site, clients: found, methods, form, args } : undefined;
+  }
+  const target = calleeOf(ev, site);
+  const bound = target.callee.filter((atom) => atom.kind === 'method');
+  if (bound.length > 0) {
+    const isPlain = !!receiver && bound.every(({ name }) => name === site.name);
+    const names = [...new Set(bound.map(({ name }) => name))];
+    return { site, clients: bound.map(({ client }) => client), methods: names, form: isPlain ? 'method' : 'indirect', args: [...(bound[0].bound ?? []), ...target.args] };
+  }
+  const isUnresolved = target.callee.every((atom) => atom.kind === 'unknown' || isNullish(atom) || (atom.kind === 'closure' && atom.node.isSignature));
+  const guessed = receiver && isUnresolved ? clientsIn(ev, receiver, site.name) : [];
+  return guessed.length > 0 ? { site, clients: guessed, methods, form, args } : undefined;
+}
+
+function hasPath(expr: Expr, name: string): boolean {
+  return `.${pathOf(expr)}`.endsWith(`.${name}`);
+}
+
+/** The clients that a receiver holds. Where following its value finds nothing, its name and the method's decide. */
+function clientsIn(ev: Evaluator, receiver: Expr, method: string): ClientValue[] {
+  const value = ev.evaluate(receiver, undefined);
+  const found = value.filter((atom) => atom.kind === 'client');
+  if (found.length > 0) return found;
+  if (!value.some(isOpaque) && !value.every(isNullish)) return [];
+  if (receiver.kind === 'member' && receiver.name === 'json') return clientsIn(ev, receiver.object, '').map((client) => ({ ...client, namespace: 'JSON.' }));
+  const opened = batchOpenedBy(ev, receiver);
+  if (opened) return opened;
+  const names = [nameOf(receiver) ?? '', ...value.map((atom) => (atom.kind === 'external' ? atom.path : ''))];
+  const isClient = isDistinctiveMethod(method) || names.some(isNamedForRedis) || (VAGUE_NAME.test(names[0]) && sendsDistinctiveCommand(receiver));
+  return isClient ? [UNIDENTIFIED_CLIENT] : [];
+}
+
+function isOpaque(atom: Atom): boolean {
+  if (atom.kind === 'external') return !!atom.isInstance && /redis|valkey/i.test(atom.package) && !/store|adapter|lock|limit/i.test(atom.path);
+  return atom.kind === 'unknown' || (atom.kind === 'object' && atom.node.typeName !== undefined);
+}
+
+/** `redis.multi().set(...)` on a client that is known only by its name, directly or through a variable. */
+function batchOpenedBy(ev: Evaluator, receiver: Expr): ClientValue[] | undefined {
+  const call = receiver.kind === 'reference' ? receiver.variable.values[0] : receiver;
+  const inner = call?.kind === 'call' && receiverOf(call);
+  if (!inner || (inner.kind === 'reference' && receiver.kind === 'reference' && inner.variable.start >= receiver.variable.start)) return undefined;
+  if (!/^(?:multi|pipeline|batch|duplicate)$/.test(call.name)) return commandOfMethod(call.name) ? batchOpenedBy(ev, inner) : undefined;
+  const batch = call.name === 'duplicate' ? undefined : { kind: call.name === 'multi' ? ('transaction' as const) : ('pipeline' as const), at: call };
+  const clients = clientsIn(ev, inner, '');
+  return clients.length > 0 ? clients.map((client) => ({ ...client, batch })) : undefined;
+}
+
+function sendsDistinctiveCommand(receiver: Expr): boolean {
+  if (!('module' in receiver)) return false;
+  const path = pathOf(receiver);
+  return [...receiver.module.calls].some(([name, sites]) => isDistinctiveMethod(name) && sites.some((site) => pathOf(receiverOf(site) ?? site) === path));
+}
+
+/** The commands that a call sends in one run. */
+export function sentBy(ev: Evaluator, call: ClientCall, frame: Frame | undefined): Sent[] {
+  const { site, clients, form } = call;
+  const args = call.args.map((argument) => ('expr' in argument && !argument.frame ? { expr: argument.expr, frame } : argument));
+  const methods = site.callee.kind === 'index' ? stringsIn(ev.evaluate(site.callee.key, frame)) : call.methods;
+  const { namespace = '', script } = clients[0];
+  return methods.flatMap((method): Sent[] => {
+    if (script) return /^(?:eval|exec)/.test(method) ? [{ command: 'EVAL', args: [{ value: script }, ...args], form }] : [];
+    if (namespace) return [{ command: namespace + method.toUpperCase(), args, form }];
+    const custom = customCommands(ev).get(method.replace(/Buffer$/, ''));
+    if (custom) return [{ command: 'EVALSHA', args: [...custom, ...args], form: 'custom' }];
+    if (RAW_METHODS.test(method)) return rawCommands(ev, args);
+    const [command, subcommand] = commandOfMethod(method) ?? [];
+    return command ? [{ command, args: subcommand ? [{ value: constant(subcommand) }, ...args] : args, form }] : [];
+  });
+}
+
+function stringsIn(value: Value): string[] {
+  const options = value.flatMap((atom) => (atom.kind === 'unknown' && atom.declared) || atom);
+  return options.flatMap((atom) => (atom.kind === 'constant' && typeof atom.value === 'string' ? atom.value : []));
+}
+
+function rawCommands(ev: Evaluator, args: Argument[]): Sent[] {
+  const items = flatten(itemsOfArguments(ev, args));
+  // A cluster's sendCommand takes a routing key and a read-only flag first.
+  const at = args.length > 2 && ev.argument(args[2]).every(({ kind }) => kind === 'list') && !stringsIn(items[0].value).some(isCommand) ? 2 : 0;
+  const rest = items.slice(at + 1).map(({ value, many }): Argument => ({ value: many ? listOf(value, many.source, many.name) : value }));
+  const names = stringsIn(items[at]?.value ?? []).filter((name) => isCommand(name) || /^\w+\.\w+$/.test(name));
+  return names.map((name) => ({ command: name.toUpperCase(), args: rest, form: 'raw' }));
+}
+
+/** Commands added by `defineCommand` or `defineScript`, each as the arguments that EVAL would take before the call's own. */
+export function customCommands(ev: Evaluator): Map<string, Argument[]> {
+  const { program } = ev;
+  return ev.ask(program, 'custom commands', WEIGHT.lookUp, new Map<string, Argument[]>(), () => {
+    const commands = new Map<string, Argument[]>();
+    for (const module of program.filesWith('defines-commands').map((file) => program.summary(file))) {
+      for (const site of [...(module.calls.get('defineCommand') ?? []), ...(module.calls.get('defineScript') ?? [])]) {
+        const options = site.args.length > 0 ? ev.evaluate(site.args.at(-1)!, undefined) : UNKNOWN_VALUE;
+        const option = (...names: string[]): Value => names.flatMap((name) => memberOf(ev, options, name)).filter((atom) => atom.kind === 'constant' || atom.kind === 'text').filter((atom) => !isNullish(atom));
+        const count = onlyNumber(option('numberOfKeys', 'NUMBER_OF_KEYS'));
+        const leading = [{ value: option('lua', 'SCRIPT') }, ...(count === undefined ? [] : [{ value: constant(count) }])];
+        for (const name of site.args.length > 1 ? stringsIn(ev.evaluate(site.args[0], undefined)) : [site.assignedTo ?? '']) commands.set(name, leading);
+      }
+    }
+    commands.delete('');
+    return commands;
+  });
+}

@@ -1,0 +1,165 @@
+import { cached } from '../../model/collections';
+import { Cell } from '../memo';
+import type { Program } from '../program';
+import type { Expr, Fn, Guard } from '../summary/types';
+import { binary, truthOf, unary } from './operators';
+import { callValue } from './calling';
+import { elementOf, itemsOfExpressions } from './lists';
+import { indexValue, memberValue } from './members';
+import { exportsOf, globalValue, importValue } from './modules';
+import { counter } from './numbers';
+import { parameterValue } from './parameters';
+import { concatenate } from './text';
+import { castValue, valueOfType } from './types';
+import { constant, CYCLE, union, unknown, UNKNOWN_VALUE, type Argument, type Frame, type Value } from './values';
+import { variableValue } from './variables';
+
+/** Limits on one question. Real code stays far below both; past either, the answer is "unknown". */
+const MAX_STEPS = 20_000;
+const MAX_NESTING = 60;
+
+/** How much of the memo's depth each kind of question uses. Following a parameter to its callers widens the search most. */
+export const WEIGHT = { outermost: 0, lookUp: 1, callers: 7 } as const;
+
+/** Working state of one question, dropped with it. */
+interface Scratch {
+  steps: number;
+  nesting: number;
+  /** An open parameter has been read. */
+  readOpen: boolean;
+  results?: Map<unknown, Map<unknown, Value | undefined>>;
+}
+
+/** Works out what expressions can be, on demand. It answers both "which client is this?" and "which key is this?". */
+export class Evaluator {
+  scratch: Scratch = { steps: 0, nesting: 0, readOpen: false };
+  private readonly cells = new WeakMap<object, Map<string, Cell>>();
+
+  constructor(readonly program: Program) {}
+
+  /** Answers a question about a node of a summary, remembering the answer until something that it read changes. */
+  ask<T>(node: object, question: string, weight: number, fallback: T, compute: () => T): T {
+    const cell = cached(cached(this.cells, node, () => new Map<string, Cell>()), question, () => new Cell()) as Cell<T>;
+    return this.program.memo.answer(cell, weight, fallback, () => {
+      if ('module' in node) this.program.touch((node.module as { file: string }).file);
+      return this.afresh(compute);
+    });
+  }
+
+  /** Computes something with a budget of its own. */
+  afresh<T>(compute: () => T): T {
+    const { scratch } = this;
+    this.scratch = { steps: 0, nesting: 0, readOpen: false };
+    try {
+      return compute();
+    } finally {
+      this.scratch = scratch;
+    }
+  }
+
+  /** Computes something once within the current question. Asked again meanwhile, it is a cycle. */
+  once(first: unknown, second: unknown, compute: () => Value): Value {
+    const results = cached((this.scratch.results ??= new Map()), first, () => new Map<unknown, Value | undefined>());
+    if (results.has(second)) return results.get(second) ?? CYCLE;
+    results.set(second, undefined);
+    const value = compute();
+    results.set(second, value);
+    return value;
+  }
+
+  evaluate(expr: Expr, frame: Frame | undefined): Value {
+    const { scratch } = this;
+    if (++scratch.steps > MAX_STEPS || scratch.nesting >= MAX_NESTING) return UNKNOWN_VALUE;
+    scratch.nesting++;
+    const value = this.step(expr, frame);
+    scratch.nesting--;
+    return value;
+  }
+
+  evaluateAll(exprs: readonly Expr[], frame: Frame | undefined): Value {
+    return union(exprs.map((expr) => this.evaluate(expr, frame)));
+  }
+
+  argument(argument: Argument | undefined): Value {
+    if (!argument) return constant(undefined);
+    return 'value' in argument ? argument.value : this.evaluate(argument.expr, argument.frame);
+  }
+
+  /** Whether code under a guard is ruled out by the arguments of this run. */
+  isRuledOut(guard: Guard | undefined, frame: Frame | undefined): boolean {
+    if (!frame?.args) return false;
+    for (let current = guard; current; current = current.parent) if (truthOf(this, current.test, frame) === !current.holds) return true;
+    return false;
+  }
+
+  private step(expr: Expr, frame: Frame | undefined): Value {
+    switch (expr.kind) {
+      case 'literal':
+        return constant(expr.value, typeof expr.value === 'string' ? [expr] : undefined);
+      case 'reference':
+        return variableValue(this, expr, frame);
+      case 'member':
+        return memberValue(this, expr, frame);
+      case 'call':
+        return callValue(this, expr, frame);
+      case 'parameter':
+        return parameterValue(this, expr, frame);
+      case 'template':
+        return concatenate(expr.parts.map((part) => (typeof part === 'string' ? constant(part) : this.evaluate(part, frame))), expr);
+      case 'import':
+        return importValue(this, expr);
+      case 'global':
+        return globalValue(expr.name);
+      case 'exports':
+        return exportsOf(this, expr.module);
+      case 'this':
+        return frameOf(expr.fn, frame)?.self ?? this.evaluate(expr.fn.self!, frameAround(expr.fn, frame));
+      case 'function':
+        return [{ kind: 'closure', node: expr, frame: frameAround(expr.parent, frame) }];
+      case 'class':
+        return [{ kind: 'class', node: expr, frame }];
+      case 'object':
+        return [{ kind: 'object', node: expr, frame }];
+      case 'array':
+        return [{ kind: 'list', items: itemsOfExpressions(this, expr.items, frame) }];
+      case 'element':
+      case 'spread':
+        return elementOf(this.evaluate(expr.of, frame));
+      case 'index':
+        return indexValue(this, expr.object, expr.key, frame);
+      case 'counter':
+        return counter(expr.name, this.evaluate(expr.limit, frame), expr.offset, expr.at);
+      case 'binary':
+        return binary(this, expr, frame);
+      case 'unary':
+        return unary(this, expr.operator, expr.operand, frame);
+      case 'choice': {
+        const truth = expr.test && frame?.args ? truthOf(this, expr.test, frame) : undefined;
+        return this.evaluateAll(truth === undefined ? expr.options : [expr.options[truth ? 0 : 1]], frame);
+      }
+      case 'typed':
+        return valueOfType(this, expr.type, frame);
+      case 'type':
+        return [{ kind: 'type', of: expr.of, frame }];
+      case 'cast':
+        return castValue(this, this.evaluate(expr.value, frame), expr.type, frame);
+      case 'unknown':
+        return unknown(expr.name);
+    }
+  }
+}
+
+/** The run of `fn` that a frame is part of. */
+export function frameOf(fn: Fn, frame: Frame | undefined): Frame | undefined {
+  let current = frame;
+  while (current && current.fn !== fn) current = current.parent;
+  return current;
+}
+
+/** The innermost part of a frame that the code of `fn` can see. */
+export function frameAround(fn: Fn | undefined, frame: Frame | undefined): Frame | undefined {
+  for (let current = frame; current; current = current.parent) {
+    for (let outer = fn; outer; outer = outer.parent) if (outer === current.fn) return current;
+  }
+  return undefined;
+}

@@ -1,0 +1,199 @@
+import { implementersOf, writersNear } from '../search/definitions';
+import { nameOf } from '../summary/names';
+import { ANY_PROPERTY, type Class, type Expr, type Member, type Summary } from '../summary/types';
+import { construct, invoke } from './calling';
+import { clientMember, clientOfShape, externalMember } from './clients';
+import { WEIGHT, type Evaluator } from './evaluator';
+import { elementOf, listMember } from './lists';
+import { declaredExport } from './modules';
+import { isIdName, named, originOfName } from './naming';
+import { withSource } from './text';
+import { isShape } from './types';
+import { constant, CYCLE, each, isBlank, isNullish, union, unknown } from './values';
+import type { Atom, ClassValue, Closure, Frame, Instance, Module, ObjectValue, Unknown, Value } from './values';
+
+type Holder = ObjectValue | Instance | ClassValue | Closure | Module;
+
+export function memberValue(ev: Evaluator, expr: Member, frame: Frame | undefined): Value {
+  const { object, name } = expr;
+  // `user.id` of a loaded record is a hole whatever the loader does, so the loader is not read.
+  if (isIdName(name) && object.kind === 'reference' && object.variable.values.every((value) => value.kind === 'call' && value.awaited)) {
+    return unknown(name, { identity: `${object.module.file}:${object.variable.start}.${name}` });
+  }
+  return withSource(memberOf(ev, ev.evaluate(object, frame), name), expr);
+}
+
+export function memberOf(ev: Evaluator, object: Value, name: string): Value {
+  const value = each(object, (atom) => memberOfAtom(ev, atom, name));
+  return value.length > 0 ? value : unknown(name, { origin: originOfName(name) });
+}
+
+/** `object[key]`: the named members where the key is known, else any of them. */
+export function indexValue(ev: Evaluator, object: Expr, key: Expr, frame: Frame | undefined): Value {
+  const holder = ev.evaluate(object, frame);
+  const keys = ev.evaluate(key, frame).flatMap((atom) => (atom.kind === 'unknown' && atom.declared) || atom);
+  if (keys.every((atom) => atom.kind === 'constant')) return union(keys.map((atom) => memberOf(ev, holder, String(atom.value))));
+  const any = named(each(holder, (atom) => (atom.kind === 'object' ? union([ownValues(ev, atom), written(ev, atom, ANY_PROPERTY)]) : elementOf([atom]))), nameOf(object) ?? '');
+  const pickedBy = keys.find((atom): atom is Unknown => atom.kind === 'unknown' && !!atom.flaw);
+  const value = any.length > 0 ? any : unknown(nameOf(object) ?? '');
+  return pickedBy ? value.map((atom) => ({ ...atom, pickedBy })) : value;
+}
+
+export function ownValues(ev: Evaluator, { node, frame }: ObjectValue): Value {
+  return ev.evaluateAll([...node.properties.values(), ...node.computed.map(({ value }) => value)], frame);
+}
+
+function memberOfAtom(ev: Evaluator, atom: Atom, name: string): Value {
+  switch (atom.kind) {
+    case 'unknown':
+      return memberOfUnknown(ev, atom, name);
+    case 'client':
+      return clientMember(ev, atom, name);
+    case 'external':
+      return externalMember(ev, atom, name);
+    case 'list':
+      return listMember(atom, name);
+    case 'constant':
+    case 'text':
+      return name === 'length' ? unknown(name, { number: { form: 'unsigned' } }) : [];
+    case 'method':
+    case 'type':
+      return [];
+    default:
+      return memberOfHolder(ev, atom, name);
+  }
+}
+
+function memberOfUnknown(ev: Evaluator, atom: Unknown, name: string): Value {
+  if (atom.origin === 'cycle') return [atom];
+  if (name === 'length') return unknown(name, { number: { form: 'unsigned' } });
+  const typed = atom.declared && memberOf(ev, atom.declared, name);
+  if (typed?.some(({ kind }) => kind === 'client' || kind === 'instance')) return typed;
+  const isSetting = atom.origin === 'setting' || /^(?:env|config|settings)$/i.test(atom.name);
+  // The keys of a scan's page are its second item, or its `keys`.
+  const source = atom.source === 'batch' ? 'batch' : typed?.every(({ kind }) => kind === 'list') ? 'parameter' : undefined;
+  return unknown(/^\d+$/.test(name) ? atom.name : name, {
+    path: `${atom.path ?? atom.name}.${name}`,
+    identity: atom.identity && `${atom.identity}.${name}`,
+    origin: isSetting ? 'setting' : originOfName(name),
+    isOpen: atom.isOpen,
+    varies: atom.varies,
+    declared: typed && !isBlank(typed) ? typed : undefined,
+    source,
+  });
+}
+
+function memberOfHolder(ev: Evaluator, holder: Holder, name: string): Value {
+  const find = (): Value => {
+    let value = union([declaredMember(ev, holder, name), written(ev, holder, name)]);
+    if (isBlank(value) && isReachableElsewhere(holder)) {
+      value = union([value, ...writersNear(ev, moduleOf(holder), name).map((module) => written(ev, holder, name, module))]);
+    }
+    if (value.length === 0 && holder.kind === 'object' && holder.node.isLocal && !isShape(holder)) return constant(undefined);
+    if (isBlank(value) && !(holder.kind === 'object' && holder.node.isLocal)) value = union([value, unknown(name)]);
+    return named(value, name, holder.kind === 'instance' ? `this.${name}` : undefined);
+  };
+  const isFixed = holder.kind === 'module' || (!holder.frame && !(holder.kind === 'instance' && holder.args) && !(holder.kind === 'closure' && holder.self));
+  const value = isFixed
+    ? ev.ask(holder.node, `${holder.kind}.${name}`, WEIGHT.lookUp, CYCLE, () => (ev.program.touch(moduleOf(holder).file), find()))
+    : ev.once(holder, name, find);
+  return value.some((atom) => atom.kind === 'closure' && atom.node.isGetter) ? each(value, (atom) => (atom.kind === 'closure' && atom.node.isGetter ? invoke(ev, atom, []) : [atom])) : value;
+}
+
+function moduleOf(holder: Holder): Summary {
+  return holder.kind === 'module' ? holder.node : holder.node.module;
+}
+
+/** Whether other files are likely to add members to it, as they do to CommonJS namespaces and prototypes. */
+function isReachableElsewhere(holder: Holder): boolean {
+  const module = moduleOf(holder);
+  if (holder.kind === 'object') return !holder.node.isLocal && !isShape(holder);
+  return holder.kind === 'module' ? module.exports.size === 0 && module.reexports.length === 0 : !/\.tsx?$/.test(module.file);
+}
+
+function declaredMember(ev: Evaluator, holder: Holder, name: string): Value {
+  switch (holder.kind) {
+    case 'module':
+      return declaredExport(ev, holder.node, name);
+    case 'object':
+      return objectMember(ev, holder, name);
+    case 'instance':
+      return instanceMember(ev, holder, name, [holder]);
+    case 'class':
+    case 'closure': {
+      if (name === 'prototype') return [{ kind: 'instance', node: holder.node, frame: holder.frame }];
+      if (holder.kind === 'closure') return [];
+      const own = holder.node.statics.get(name);
+      if (own) return preferValues(ev.evaluateAll(own, holder.frame));
+      return holder.node.base ? memberOf(ev, ev.evaluate(holder.node.base, holder.frame), name) : [];
+    }
+  }
+}
+
+function objectMember(ev: Evaluator, object: ObjectValue, name: string): Value {
+  const { node, frame } = object;
+  const own = node.properties.get(name);
+  const computed = node.computed.filter(({ key }) => ev.evaluate(key, frame).some((atom) => atom.kind === 'constant' && atom.value === name));
+  let value = ev.evaluateAll(own ? [own] : computed.map((entry) => entry.value), frame);
+  if (value.length === 0) value = union(node.spreads.map((spread) => memberOf(ev, ev.evaluate(spread, frame), name).filter((atom) => !isNullish(atom))));
+  if (!isShape(object) || !value.every((atom) => atom.kind === 'closure' && atom.node.isSignature)) return value;
+  const implemented = union(implementersOf(ev, node).map((other) => memberOf(ev, [other], name))).filter((atom) => atom.kind !== 'unknown');
+  if (implemented.length > 0) return union([implemented, value]);
+  const client = clientOfShape(node);
+  return client ? clientMember(ev, client, name) : value;
+}
+
+/** `self` is the instance of the most derived class, while `instance` climbs through its bases. */
+function instanceMember(ev: Evaluator, instance: Instance, name: string, self: Value, depth = 0): Value {
+  const { node } = instance;
+  if (node.kind === 'function') return prototypeMember(ev, instance, name, self);
+  const frame = constructorFrame(instance, self);
+  const own = ev.evaluateAll(node.members.get(name) ?? [], frame).map((atom) => withSelf(atom, self));
+  if (own.some((atom) => atom.kind === 'closure' && atom.node.isSignature) && self[0] === instance) {
+    return union([own, ...implementersOf(ev, node).map((other) => memberOf(ev, [other], name))]);
+  }
+  if (!node.base || !isBlank(own) || depth > 8) return preferValues(own);
+  const args = node.baseArgs?.map((expr) => ({ expr, frame })) ?? instance.args;
+  const inherited = each(construct(ev, ev.evaluate(node.base, instance.frame), args, superCall(node)), (base) => {
+    if (base.kind !== 'instance') return memberOfAtom(ev, base, name);
+    return union([instanceMember(ev, base, name, self, depth + 1), written(ev, base, name)]);
+  });
+  return union([own, inherited]);
+}
+
+function superCall(node: Class): Parameters<typeof construct>[3] {
+  return node.module.calls.get(nameOf(node.base!) ?? '')?.find((site) => site.args === node.baseArgs);
+}
+
+/** `Thing.prototype = { ... }`. Single assignments to the prototype are ordinary writes. */
+function prototypeMember(ev: Evaluator, instance: Instance, name: string, self: Value): Value {
+  const prototypes = written(ev, { kind: 'closure', node: instance.node as Closure['node'], frame: instance.frame }, 'prototype');
+  return each(prototypes, (atom) => (atom.kind === 'object' ? objectMember(ev, atom, name).map((found) => withSelf(found, self)) : []));
+}
+
+function constructorFrame(instance: Instance, self: Value): Frame {
+  const fn = instance.node.kind === 'class' ? instance.node.init : instance.node;
+  return { fn, args: instance.args, self, parent: instance.frame };
+}
+
+function withSelf(atom: Atom, self: Value): Atom {
+  return atom.kind === 'closure' && atom.node.self && !atom.self ? { ...atom, self } : atom;
+}
+
+/** A field has both a declared type and assigned values. A client that is seen being built says more than its type. */
+function preferValues(value: Value): Value {
+  const isBuilt = (atom: Atom): boolean => atom.kind === 'client' && !!atom.built;
+  return value.some(isBuilt) ? value.filter((atom) => atom.kind !== 'client' || isBuilt(atom)) : value;
+}
+
+/** What `holder.name = ...` assigns in one file. */
+function written(ev: Evaluator, holder: Holder, name: string, module = moduleOf(holder)): Value {
+  const writes = module.writes.get(name);
+  if (!writes) return [];
+  const frame = holder.kind === 'instance' ? constructorFrame(holder, [holder]) : holder.kind === 'module' ? undefined : holder.frame;
+  const applying = writes.filter(
+    ({ target, guard }) => ev.evaluate(target, frame).some((atom) => atom.kind === holder.kind && atom.node === holder.node) && !ev.isRuledOut(guard, frame),
+  );
+  const value = ev.evaluateAll(applying.map((write) => write.value), frame).filter((atom) => atom.kind !== 'unknown' || atom.origin !== 'cycle');
+  return holder.kind === 'instance' ? value.map((atom) => withSelf(atom, [holder])) : value;
+}

@@ -1,0 +1,60 @@
+import { clientLibrary } from '../../redis/clients';
+import type { Import, Summary } from '../summary/types';
+import { externalMember } from './clients';
+import { WEIGHT, type Evaluator } from './evaluator';
+import { memberOf } from './members';
+import { CYCLE, isBlank, union, unknown, type Value } from './values';
+
+const BUILT_INS = new Set(
+  'Math Object Array String Number BigInt Date JSON Promise Map Set WeakMap Proxy Buffer Bun process parseInt parseFloat encodeURIComponent encodeURI globalThis global'.split(' '),
+);
+
+export function globalValue(name: string): Value {
+  return BUILT_INS.has(name) ? [{ kind: 'external', package: '', path: name === 'global' ? 'globalThis' : name }] : unknown(name, { path: name, identity: name });
+}
+
+export function filesOf(ev: Evaluator, { module, specifier }: Pick<Import, 'module' | 'specifier'>): string[] {
+  return clientLibrary(specifier) ? [] : ev.program.workspace.resolver.resolve(module.file, specifier);
+}
+
+export function importValue(ev: Evaluator, expr: Import): Value {
+  const { specifier, name, module } = expr;
+  const files = filesOf(ev, expr);
+  if (files.length > 0) return union(files.map((file) => (name ? exportOf(ev, ev.program.summary(file), name) : exportsOf(ev, ev.program.summary(file)))));
+  // A project's file that is not there, or is generated, may hold anything.
+  if (/^(?:[.#$~]|@\/)/.test(specifier)) return unknown(name ?? '');
+  const whole = { kind: 'external', package: specifier.replace(/^node:/, ''), path: '', importer: module.file } as const;
+  return name ? externalMember(ev, whole, name) : [whole];
+}
+
+/** What `require` gives: whatever is assigned to `module.exports`, or else the object of exports. */
+export function exportsOf(ev: Evaluator, module: Summary): Value {
+  if (module.assignedExports.length === 0) return [{ kind: 'module', node: module }];
+  return ev.ask(module, 'exports', WEIGHT.lookUp, CYCLE, () => {
+    ev.program.touch(module.file);
+    return ev.evaluateAll(module.assignedExports, undefined);
+  });
+}
+
+function exportOf(ev: Evaluator, module: Summary, name: string): Value {
+  const whole = exportsOf(ev, module);
+  const isCommonJs = module.exports.size === 0 && !module.writes.has('default');
+  return name === 'default' && isCommonJs ? whole : memberOf(ev, whole, name);
+}
+
+/** An ECMAScript export, through any number of `export *`. */
+export function declaredExport(ev: Evaluator, module: Summary, name: string): Value {
+  const own = module.exports.get(name);
+  if (own) return ev.evaluate(own, undefined);
+  if (name === 'default') return [];
+  const { program } = ev;
+  for (const reexport of module.reexports) {
+    const files = filesOf(ev, reexport);
+    // A barrel may list hundreds of files. Only those that could have the name are parsed.
+    const holders = files.filter((file) => program.mentions(file, name, 'anywhere') || program.has(file, 'barrel'));
+    const value = union(holders.map((file) => memberOf(ev, exportsOf(ev, program.summary(file)), name)));
+    if (!isBlank(value)) return value;
+    if (clientLibrary(reexport.specifier)) return importValue(ev, { ...reexport, name });
+  }
+  return [];
+}

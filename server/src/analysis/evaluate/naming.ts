@@ -1,0 +1,30 @@
+// What names suggest. They decide only where following the value finds nothing.
+import type { Atom, Unknown, Value } from './values';
+
+const TIME = /(?:^|_|[a-z](?=[A-Z]))(?:today|day|date|hour|minute|week|month|year|window|period)(?:Key|Str|String|Bucket|Start)?$/i;
+const SETTING = /prefix|namespace|^ns$|^(?:env|environment|stage|version|separator|delimiter|sep)$/i;
+const SHARD = /shard|^(?:copy|replica)(?:Index|Number|No|Id)?$/i;
+
+/** `userId`, `email`, `token`: a value that differs for each user or thing, and that no caller fixes. */
+export function isIdName(name: string): boolean {
+  return /^[a-z]?ids?$|(?:Id|ID|_id|uuid|Uuid)s?$|(?:email|token|slug|url|address|hash|username|secret|code)$|^ip$/i.test(name) && !isShardName(name);
+}
+
+export function isShardName(name: string): boolean {
+  return SHARD.test(name) && !/count|s$|size/i.test(name);
+}
+
+export function originOfName(name: string): Unknown['origin'] {
+  if (SETTING.test(name)) return 'setting';
+  const lastWord = /(?:^[a-z]+|[A-Z][a-z]+|(?<=_)[a-z]+)(?:Key|Str|String|Bucket|Start)?$/.exec(name)?.[0] ?? '';
+  return TIME.test(lastWord) ? 'time' : undefined;
+}
+
+/** Calls the unknown alternatives of a value by the name that the code gives them. */
+export function named(value: Value, name: string, identity?: string): Value {
+  if (!value.some((atom) => atom.kind === 'unknown')) return value;
+  return value.map((atom): Atom => {
+    if (atom.kind !== 'unknown' || atom.origin === 'cycle') return atom;
+    return { ...atom, name, identity: atom.identity ?? identity, origin: atom.origin ?? (atom.number || atom.shard ? undefined : originOfName(name)) };
+  });
+}

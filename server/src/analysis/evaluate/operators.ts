@@ -1,0 +1,98 @@
+import type { Binary, Expr } from '../summary/types';
+import { pathOf } from '../summary/names';
+import type { Evaluator } from './evaluator';
+import { arithmetic, toNumber } from './numbers';
+import { concatenate } from './text';
+import { constant, each, isNullish, isString, onlyNumber, union, unknown, UNKNOWN_VALUE, type Atom, type Frame, type Value } from './values';
+
+export function binary(ev: Evaluator, expr: Binary, frame: Frame | undefined): Value {
+  const { operator } = expr;
+  if (/^(?:[=!]==?|[<>]=?|in|instanceof)$/.test(operator)) {
+    const truth = truthOf(ev, expr, frame);
+    return truth === undefined ? UNKNOWN_VALUE : constant(truth);
+  }
+  if (operator === '&&') return truthOf(ev, expr.left, frame) === false ? constant(undefined) : ev.evaluate(expr.right, frame);
+  const left = ev.evaluate(expr.left, frame);
+  if (operator === '||' || operator === '??') {
+    const kept = left.filter((atom) => !isNullish(atom) && (operator === '??' || atom.kind !== 'constant' || atom.value));
+    const isSettled = kept.length === left.length && kept.every((atom) => atom.kind === 'constant' || atom.kind === 'text' || (atom.kind === 'object' && atom.node.isLocal));
+    return isSettled ? kept : union([kept, ev.evaluate(expr.right, frame)]);
+  }
+  const right = ev.evaluate(expr.right, frame);
+  const isNumeric = (atom: Atom): boolean => (atom.kind === 'unknown' ? !!atom.number : atom.kind === 'constant' && typeof atom.value === 'number');
+  const joinsText = operator === '+' && (left.some(isString) || right.some(isString) || (!left.some(isNumeric) && !right.some(isNumeric)));
+  return joinsText ? concatenate([left, right], expr) : arithmetic(expr, left, right);
+}
+
+export function unary(ev: Evaluator, operator: string, operand: Expr, frame: Frame | undefined): Value {
+  if (operator === '!') {
+    const truth = truthOf(ev, operand, frame);
+    return truth === undefined ? UNKNOWN_VALUE : constant(!truth);
+  }
+  if (operator === 'keyof') return keysOf(ev.evaluate(operand, frame));
+  if (operator === '-') {
+    const number = onlyNumber(ev.evaluate(operand, frame));
+    return number === undefined ? unknown('-') : constant(-number);
+  }
+  if (operator === '+') return toNumber(ev.evaluate(operand, frame));
+  if (operator === '~') {
+    const isTruncation = operand.kind === 'unary' && operand.operator === '~';
+    if (!isTruncation) return unknown('', { number: { form: 'signed' } });
+    return arithmetic({ operator: '|' }, ev.evaluate(operand.operand, frame), constant(0));
+  }
+  return UNKNOWN_VALUE;
+}
+
+export function keysOf(value: Value): Value {
+  return each(value, (atom) => {
+    if (atom.kind === 'unknown') return unknown('key', { isOpen: atom.isOpen });
+    const isClosed = atom.kind === 'object' && atom.node.properties.size > 0 && atom.node.computed.length + atom.node.spreads.length === 0;
+    return isClosed ? union([...atom.node.properties.keys()].map((name) => constant(name))) : unknown('key');
+  });
+}
+
+/** Whether a condition surely holds or surely fails. It is asked only of what the arguments of a run can decide. */
+export function truthOf(ev: Evaluator, test: Expr, frame: Frame | undefined): boolean | undefined {
+  if (test.kind === 'unary' && test.operator === '!') return negate(truthOf(ev, test.operand, frame));
+  if (test.kind === 'call') {
+    if (pathOf(test.callee) !== 'Array.isArray' || !test.args[0]) return undefined;
+    return unanimous(simpleValue(ev, test.args[0], frame), (atom) => (atom.kind === 'unknown' ? atom.source && true : atom.kind === 'list'));
+  }
+  if (test.kind !== 'binary') return unanimous(simpleValue(ev, test, frame), (atom) => (atom.kind === 'constant' ? !!atom.value : atom.kind === 'text' || undefined));
+  if (test.operator === '&&' || test.operator === '||') {
+    const decisive = test.operator === '||';
+    const [left, right] = [truthOf(ev, test.left, frame), truthOf(ev, test.right, frame)];
+    return left === decisive || right === decisive ? decisive : left === undefined || right === undefined ? undefined : !decisive;
+  }
+  if (!/^(?:[=!]==?|[<>]=?)$/.test(test.operator)) return undefined;
+  const [left, right] = [simpleValue(ev, test.left, frame), simpleValue(ev, test.right, frame)];
+  return unanimous(left, (a) => unanimous(right, (b) => (a.kind === 'constant' && b.kind === 'constant' ? compare(test.operator, a.value, b.value) : undefined)));
+}
+
+/** The value of a literal, a parameter or a part of one. State that outlives a call may have changed, and loaders are not worth reading. */
+function simpleValue(ev: Evaluator, expr: Expr, frame: Frame | undefined): Value {
+  let root = expr;
+  while (root.kind === 'member') root = root.object;
+  if (root.kind === 'literal') return ev.evaluate(expr, frame);
+  if (root.kind !== 'reference' || !frame?.args) return UNKNOWN_VALUE;
+  const { owner, values } = root.variable;
+  const isLoaded = values.some((value) => value.kind === 'call');
+  return !isLoaded && (owner || values.length === 1) ? ev.evaluate(expr, frame) : UNKNOWN_VALUE;
+}
+
+function compare(operator: string, a: unknown, b: unknown): boolean | undefined {
+  if (operator.startsWith('!')) return negate(compare(operator.replace('!', '='), a, b));
+  if (operator === '===') return a === b;
+  if (operator === '==') return String(a ?? null) === String(b ?? null);
+  if (typeof a !== 'number' || typeof b !== 'number') return undefined;
+  return a === b ? operator.length === 2 : a < b === operator.startsWith('<');
+}
+
+function negate(truth: boolean | undefined): boolean | undefined {
+  return truth === undefined ? undefined : !truth;
+}
+
+function unanimous(value: Value, judge: (atom: Atom) => boolean | undefined): boolean | undefined {
+  const verdicts = new Set(value.map(judge));
+  return verdicts.size === 1 ? [...verdicts][0] : undefined;
+}

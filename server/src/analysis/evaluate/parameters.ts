@@ -1,0 +1,60 @@
+import { callersOf, invocationsOfCallback } from '../search/callers';
+import type { Parameter } from '../summary/types';
+import { frameAround, WEIGHT, type Evaluator } from './evaluator';
+import { itemsOfArguments } from './lists';
+import { isIdName } from './naming';
+import { castValue, isShape, valueOfType } from './types';
+import { constant, CYCLE, isBlank, isString, union, unknown, UNKNOWN_VALUE, type Argument, type Frame, type Value } from './values';
+
+/** Enough callers to learn what a parameter is. One with more than these takes all sorts of values. */
+const MAX_CALLERS = 24;
+/** What frameworks and libraries pass in, so that no caller in the workspace would tell more. */
+const PASSED_BY_LIBRARIES = /^(?:req|request|res|response|reply|next|err|error|e|event|resolve|reject|cb|callback|done|data|body|value|result|headers)$/;
+
+export function parameterValue(ev: Evaluator, parameter: Parameter, frame: Frame | undefined): Value {
+  const scope = frameAround(parameter.fn, frame);
+  const own = scope?.fn === parameter.fn ? scope : undefined;
+  if (own?.args) {
+    const value = argumentFor(ev, own.args, parameter);
+    return parameter.type ? castValue(ev, value, parameter.type, scope) : value;
+  }
+  if (parameter.supplied) return ev.evaluate(parameter.supplied, scope);
+  if (own?.isOpen) return openValue(ev, parameter);
+  return ev.ask(parameter, '', WEIGHT.callers, CYCLE, () => fromCallers(ev, parameter));
+}
+
+function argumentFor(ev: Evaluator, args: Argument[], { index, rest }: Parameter): Value {
+  const hasSpread = args.some((argument, at) => at <= index && 'expr' in argument && argument.expr.kind === 'spread');
+  if (!rest && !hasSpread) return ev.argument(args[index]);
+  const items = itemsOfArguments(ev, args);
+  const firstMany = items.findIndex((item) => item.many);
+  const from = firstMany < 0 ? index : Math.min(index, firstMany);
+  if (rest) return [{ kind: 'list', items: items.slice(from) }];
+  if (from < index || firstMany === index) return union(items.slice(from).map((item) => item.value));
+  return items[index]?.value ?? constant(undefined);
+}
+
+function openValue(ev: Evaluator, { name, type, rest, fn, index }: Parameter): Value {
+  const typed = type ? valueOfType(ev, type, undefined) : UNKNOWN_VALUE;
+  if (typed.some((atom) => atom.kind === 'client' || atom.kind === 'instance')) return typed;
+  ev.scratch.readOpen = true;
+  const isList = rest || typed.every((atom) => atom.kind === 'list');
+  const identity = `${fn.module.file}:${fn.start}.${index}`;
+  return unknown(name, { isOpen: true, identity, source: isList ? 'parameter' : undefined, declared: isBlank(typed) ? undefined : typed });
+}
+
+/** What any caller passes. A type that says enough spares the search. */
+function fromCallers(ev: Evaluator, parameter: Parameter): Value {
+  const { fn, name, type } = parameter;
+  ev.program.touch(fn.module.file);
+  const typed = type ? valueOfType(ev, type, undefined) : UNKNOWN_VALUE;
+  const isSettled = !isBlank(typed) && !typed.some((atom) => isShape(atom) || atom.kind === 'list' || atom.kind === 'closure');
+  if (isSettled || isIdName(name) || PASSED_BY_LIBRARIES.test(name)) return typed;
+
+  const callers = fn.name === undefined ? invocationsOfCallback(ev, fn) : callersOf(ev, fn).filter((caller) => !caller.isTest).map(({ args }) => args);
+  const passed = callers.slice(0, MAX_CALLERS).map((args) => argumentFor(ev, args, parameter));
+  let value = union(callers.length === 0 || callers.length > MAX_CALLERS ? [...passed, UNKNOWN_VALUE] : passed);
+  // Callers that name their own instance each: the key as written here is worth listing too.
+  if (value.filter(isString).length > 1 && !value.some((atom) => atom.kind === 'unknown')) value = [...value, ...unknown(name, { origin: 'general' })];
+  return type ? castValue(ev, value, type, undefined) : value;
+}

@@ -1,0 +1,103 @@
+// Finds the places that may use a name, without parsing the files that cannot.
+import { uniqueBy } from '../../model/collections';
+import { WEIGHT, type Evaluator } from '../evaluate/evaluator';
+import { filesOf } from '../evaluate/modules';
+import { childrenOf } from '../summary/names';
+import type { Expr, Import, Summary } from '../summary/types';
+
+/** An object can reach a file through any importer of its module. Only so many are parsed to find out. */
+const FEW_IMPORTERS = 6;
+const MAX_HOPS = 5;
+
+export interface NamedIn {
+  module: Summary;
+  names: string[];
+}
+
+export interface Search {
+  name: string;
+  /** The file that defines it, then any others through which it is reached. */
+  homes: Summary[];
+  /** A member travels with its object, so the files on its way need not name it. */
+  isMember: boolean;
+  className?: string;
+}
+
+/** The files that may use something, each with the names that it has there. */
+export function filesNaming(ev: Evaluator, { name, homes, isMember, className }: Search): NamedIn[] {
+  const { program } = ev;
+  const found = new Map<string, NamedIn>();
+  const pending = homes.map((module) => ({ module, names: [name], hops: 0, carries: isMember }));
+  for (const { module, names: given, hops, carries } of pending) {
+    const before = found.get(module.file)?.names ?? [];
+    if (given.every((known) => before.includes(known))) continue;
+    program.touch(module.file);
+    const names = withAliases(module, [...new Set([...before, ...given])]);
+    found.set(module.file, { module, names });
+    const exported = hops === 0 && isMember && module !== homes[0] ? names : names.filter((known) => module.exposed.has(known) || (hops > 0 && (carries || module.reexports.length > 0)));
+    if (exported.length === 0 || hops >= MAX_HOPS) continue;
+
+    const importers = program.importersOf(module.file);
+    for (const file of importers) {
+      const mayCarry = carries && (className ? program.mentions(file, `new ${className}`) || program.mentions(file, `extends ${className}`) : false);
+      const isBarrel = program.has(file, 'barrel');
+      const isNamed = exported.some((known) => known === 'default' || program.mentions(file, known));
+      if (!isNamed && !isBarrel && !mayCarry && !(carries && importers.length <= FEW_IMPORTERS)) continue;
+      const importer = program.summary(file);
+      const specifiers = exported.includes('default') ? specifiersFor(ev, importer, module.file) : [];
+      const passesOn = carries && passedOn(ev, importer).includes(module.file);
+      pending.push({ module: importer, names: [...exported.filter((known) => known !== 'default'), ...specifiers], hops: hops + 1, carries: passesOn });
+      // Plain JavaScript hands objects to files that never import their class.
+      if (mayCarry && !/\.tsx?$/.test(file)) {
+        const receivers = program.importsOf(file).filter((other) => exported.some((known) => program.mentions(other, known)));
+        for (const other of receivers) pending.push({ module: program.summary(other), names: exported, hops: MAX_HOPS, carries: false });
+      }
+    }
+  }
+  return [...found.values()];
+}
+
+function withAliases(module: Summary, names: string[]): string[] {
+  for (const name of names) for (const alias of module.aliases.get(name) ?? []) if (!names.includes(alias) && names.length < 16) names.push(alias);
+  return names;
+}
+
+/** How a file spells its import of another. What it imports whole is known by that spelling. */
+function specifiersFor(ev: Evaluator, module: Summary, target: string): string[] {
+  return [...module.specifiers].filter((specifier) => filesOf(ev, { module, specifier }).includes(target));
+}
+
+/** The files whose objects this one hands on: as exports, as public fields, as instances or as what its functions return. */
+function passedOn(ev: Evaluator, module: Summary): string[] {
+  return ev.ask(module, 'passed on', WEIGHT.lookUp, [], () => {
+    ev.program.touch(module.file);
+    const imports: Import[] = [...module.reexports];
+    const seen = new Set<Expr>();
+    const visit = (expr: Expr): void => {
+      if (seen.has(expr)) return;
+      seen.add(expr);
+      if (expr.kind === 'import') imports.push(expr);
+      else partsHandedOn(module, expr).forEach(visit);
+    };
+    const written = [...module.writes.values()].flat().map(({ value }) => value);
+    [...module.exports.values(), ...module.assignedExports, ...written].forEach(visit);
+    return uniqueBy(imports, ({ specifier }) => specifier).flatMap((entry) => filesOf(ev, entry));
+  });
+}
+
+function partsHandedOn(module: Summary, expr: Expr): Expr[] {
+  switch (expr.kind) {
+    case 'reference':
+      return expr.variable.type ? [expr.variable.type, ...expr.variable.values] : expr.variable.values;
+    case 'parameter':
+      return expr.type ? [expr.type] : [];
+    case 'function':
+      return expr.returns.map(({ value }) => value).filter((value) => value.kind !== 'call' || value.isNew);
+    case 'class':
+      return [...[...expr.members, ...expr.statics].flatMap(([name, values]) => (module.exposed.has(name) ? values : [])), ...(expr.base ? [expr.base] : [])];
+    case 'call':
+      return expr.isNew || !expr.fn || expr.callee.kind !== 'member' ? childrenOf(expr) : [];
+    default:
+      return childrenOf(expr);
+  }
+}

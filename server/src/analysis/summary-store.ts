@@ -1,0 +1,54 @@
+import type { DiskCache } from '../workspace/disk-cache';
+import { summarise } from './summary/summarise';
+import type { Summary } from './summary/types';
+
+/** In characters. The largest source file in twelve real applications is a tenth of this. */
+export const MAX_FILE_SIZE = 2_000_000;
+const MINIFIED_LINE_LENGTH = 500;
+const GENERATED = /^\s*(?:\/\/|\/?\*).*(?:@generated\b|auto-?generated.*do not (?:edit|modify)|code generated .* do not edit)/im;
+
+/** The summaries of the files that the analysis has asked for. They outlast changes to the set of files. */
+export class SummaryStore {
+  private readonly entries = new Map<string, { text: string; summary: Summary }>();
+
+  constructor(private readonly disk?: DiskCache) {}
+
+  summaryOf(file: string, text: string, syntax: string): Summary {
+    let entry = this.entries.get(file);
+    if (entry?.text !== text) this.entries.set(file, (entry = { text, summary: this.build(file, text, syntax) }));
+    return entry.summary;
+  }
+
+  /** Why a file that was asked for has an empty summary. */
+  problemOf(file: string, text: string): string | undefined {
+    const entry = this.entries.get(file);
+    return entry?.text === text ? entry.summary.problem : undefined;
+  }
+
+  keepOnly(files: ReadonlySet<string>): void {
+    for (const file of this.entries.keys()) if (!files.has(file)) this.entries.delete(file);
+  }
+
+  private build(file: string, text: string, syntax: string): Summary {
+    const empty = (problem?: string): Summary => Object.assign(summarise(file, '', syntax), { problem });
+    if (isMachineWritten(text)) return empty();
+    if (text.length > MAX_FILE_SIZE) return empty('The file has over two million characters, so it was left out.');
+    // A file that is being edited is not worth storing.
+    const disk = this.entries.has(file) ? undefined : this.disk;
+    const stored = disk?.read<Summary>(file, text);
+    if (stored) return stored;
+    try {
+      const summary = summarise(file, text, syntax);
+      disk?.write(file, text, summary);
+      return summary;
+    } catch (error) {
+      return empty(error instanceof RangeError ? 'The file is nested too deeply, so it was left out.' : `The file could not be parsed: ${(error as Error).message}`);
+    }
+  }
+}
+
+function isMachineWritten(text: string): boolean {
+  if (GENERATED.test(text.slice(0, 500))) return true;
+  const sample = text.slice(0, 20_000);
+  return sample.length === 20_000 && sample.split('\n').length < sample.length / MINIFIED_LINE_LENGTH;
+}

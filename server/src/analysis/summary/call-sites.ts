@@ -1,0 +1,146 @@
+import { ts } from 'ts-morph';
+import { append } from '../../model/collections';
+import { noteStore, writeProperty } from './assignments';
+import type { Builder } from './builder';
+import { expression, member } from './expressions';
+import { functionExpression } from './functions';
+import { FORWARDS_FUNCTION, holderOf, nameOf, pathOf, receiverOf } from './names';
+import { noteUse } from './replies';
+import { typeExpression } from './type-expressions';
+import { UNKNOWN, type CallSite, type Expr } from './types';
+
+const ITERATORS = new Set(['forEach', 'map', 'flatMap', 'filter', 'some', 'every', 'find']);
+const SLEEPS = /^(?:sleep|delay|wait|pause|setTimeout)/;
+const COMPILER_INTEROP = /^(?:__importDefault|__importStar|_interopRequire\w+|_interopDefault\w*|__toESM)$/;
+
+export function callExpression(b: Builder, node: ts.CallExpression | ts.NewExpression): Expr {
+  const nodes = node.arguments ?? ([] as ts.Expression[]);
+  if (isImport(node) && nodes[0]) return importOf(b, nodes[0]);
+  const isSuper = node.expression.kind === ts.SyntaxKind.SuperKeyword;
+  const callee = isSuper ? (b.fn?.memberOf?.base ?? UNKNOWN) : expression(b, node.expression);
+  const name = callee.kind === 'index' ? '' : (nameOf(callee) ?? '');
+  if (name === '__exportStar' && nodes[0]) return reexport(b, expression(b, nodes[0]));
+  if (nodes[0] && COMPILER_INTEROP.test(name)) return expression(b, nodes[0]);
+
+  const site: CallSite = {
+    kind: 'call',
+    module: b.module,
+    start: nameStart(b, node, callee),
+    end: node.end,
+    name,
+    callee,
+    args: [],
+    isNew: isSuper || node.kind === ts.SyntaxKind.NewExpression,
+    fn: b.fn,
+    guard: b.guard,
+    loop: b.loop,
+    passedTo: undefined,
+    assignedTo: undefined,
+    awaited: false,
+    reply: undefined,
+  };
+  for (const argument of nodes) site.args.push(argumentOf(b, site, argument));
+  if (isSuper && b.fn?.memberOf) b.fn.memberOf.baseArgs ??= site.args;
+
+  const receiver = receiverOf(site);
+  append(b.module.calls, name, site);
+  if (receiver && (name === 'call' || name === 'apply')) append(b.module.calls, nameOf(receiver) ?? '', site);
+  if (SLEEPS.test(name) && b.loop) b.loop.sleeps = true;
+  if (receiver) noteBuiltIn(b, site, receiver);
+  return (site.isNew && containerOf(b, site, node)) || site;
+}
+
+function isImport({ expression: callee }: ts.CallExpression | ts.NewExpression): boolean {
+  return callee.kind === ts.SyntaxKind.ImportKeyword || (ts.isIdentifier(callee) && callee.text === 'require');
+}
+
+function importOf(b: Builder, node: ts.Expression): Expr {
+  const path = expression(b, node);
+  const parts = path.kind === 'template' ? path.parts : path.kind === 'binary' ? [path.left, path.right] : [path];
+  const specifier = parts.map((part) => (typeof part === 'string' ? part : part.kind === 'literal' ? part.value : '*')).join('');
+  b.module.specifiers.add(specifier);
+  return { kind: 'import', module: b.module, specifier };
+}
+
+function reexport(b: Builder, value: Expr): Expr {
+  if (value.kind === 'import') b.module.reexports.push(value);
+  return value;
+}
+
+function nameStart(b: Builder, node: ts.CallExpression | ts.NewExpression, callee: Expr): number {
+  if (callee.kind === 'member' || callee.kind === 'reference') return callee.start;
+  return b.start(ts.isElementAccessExpression(node.expression) ? node.expression.argumentExpression : node.expression);
+}
+
+function argumentOf(b: Builder, site: CallSite, node: ts.Expression): Expr {
+  if (ts.isArrowFunction(node) || ts.isFunctionExpression(node)) return callback(b, site, node);
+  const argument = expression(b, node);
+  if (argument.kind === 'call') argument.passedTo = site;
+  if (argument.kind === 'reference' || argument.kind === 'member') append(b.module.passed, nameOf(argument)!, { argument, call: site });
+  // Routes and loaders are often given as options: `route({ handler })`.
+  if (argument.kind === 'object') {
+    for (const value of argument.properties.values()) if (value.kind === 'function') value.passedTo = site;
+  }
+  return argument;
+}
+
+function callback(b: Builder, site: CallSite, node: ts.ArrowFunction | ts.FunctionExpression): Expr {
+  const receiver = receiverOf(site);
+  const { loop } = b;
+  let supplied: Expr[] = [];
+  let name: string | undefined;
+  if (ITERATORS.has(site.name) || (site.name === 'from' && site.args.length === 1)) {
+    const list = site.args[0] ?? receiver ?? UNKNOWN;
+    const limit = member(b, list, 'length', node);
+    supplied = [{ kind: 'element', of: list }, { kind: 'counter', name: 'index', limit, offset: 0, at: site }];
+    b.loop = { module: b.module, start: site.start, end: node.end, openEnded: false, sleeps: false, parent: loop };
+  } else if (site.name === 'then' && receiver) {
+    supplied = [receiver];
+  } else if (/^e(?:rr(?:or)?)?$/.test((node.parameters[0]?.name as ts.Identifier | undefined)?.text ?? '')) {
+    supplied = [UNKNOWN, site];
+  } else if (!b.fn?.name || !site.isNew) {
+    name = FORWARDS_FUNCTION.test(site.name) && !b.fn ? b.naming : undefined;
+  }
+  const fn = functionExpression(b, node, { name, supplied, passedTo: site });
+  b.loop = loop;
+  return fn;
+}
+
+/** What well-known methods do to their receivers. */
+function noteBuiltIn(b: Builder, site: CallSite, receiver: Expr): void {
+  switch (site.name) {
+    case 'push':
+    case 'unshift':
+    case 'add':
+      return notePush(b, receiver, site.args);
+    case 'set':
+      noteStore(b, holderOf(receiver));
+      return notePush(b, receiver, site.args.slice(1, 2));
+    case 'slice':
+    case 'at':
+      return site.args.length > 0 ? noteUse(receiver, 'sliced') : undefined;
+    case 'includes':
+      return noteUse(receiver, 'searched');
+    case 'assign':
+      if (pathOf(receiver) !== 'Object') return;
+      for (const source of site.args.slice(1)) {
+        if (source.kind === 'object') source.properties.forEach((value, name) => writeProperty(b, site.args[0], name, value));
+      }
+  }
+}
+
+function notePush(b: Builder, receiver: Expr, items: Expr[]): void {
+  if (receiver.kind === 'reference') {
+    const { variable } = receiver;
+    const repeated = variable.owner !== b.fn || b.loop !== b.lookUp(variable.name)?.loop;
+    (variable.pushes ??= []).push({ items, guard: b.guard, repeated });
+  } else if (receiver.kind === 'member' && receiver.object.kind === 'this' && items[0]) {
+    writeProperty(b, receiver.object, receiver.name, { kind: 'array', items: [{ kind: 'spread', of: items[0] }] });
+  }
+}
+
+/** `new Map<string, Redis>()` is a container of values of that type. */
+function containerOf(b: Builder, site: CallSite, node: ts.CallExpression | ts.NewExpression): Expr | undefined {
+  const type = site.name === 'Map' && node.typeArguments?.[1] && typeExpression(b, node.typeArguments[1]);
+  return type ? { kind: 'array', items: [{ kind: 'spread', of: { kind: 'typed', type } }] } : undefined;
+}

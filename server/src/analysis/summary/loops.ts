@@ -1,0 +1,90 @@
+import { ts } from 'ts-morph';
+import { bindPattern } from './assignments';
+import type { Builder, Slot } from './builder';
+import { expression, propertyName } from './expressions';
+import { declareVariables, initialise, statement } from './statements';
+import type { Expr } from './types';
+
+const K = ts.SyntaxKind;
+
+export function loop(b: Builder, node: ts.IterationStatement): void {
+  const isCounted = ts.isForStatement(node) && countedLoop(b, node);
+  if (ts.isForOfStatement(node) || ts.isForInStatement(node)) eachLoop(b, node);
+
+  // A variable that the loop assigns has, at its head, the value from before or from the last round.
+  const carried = [...assignedIn(b, isCounted ? node.statement : node)].map((slot) => {
+    const head = { values: [b.versionOf(slot)] };
+    b.advance(slot, head);
+    return { slot, head };
+  });
+  const { loop: parent, guard } = b;
+  const openEnded = ts.isWhileStatement(node) || ts.isDoStatement(node) || (ts.isForStatement(node) && !node.condition);
+  const start = b.start(node);
+  b.loop = { module: b.module, start, end: node.statement.pos, openEnded, sleeps: false, parent };
+  if (ts.isWhileStatement(node)) expression(b, node.expression);
+  if (ts.isForStatement(node) && !isCounted && node.condition) expression(b, node.condition);
+  statement(b, node.statement);
+  if (ts.isDoStatement(node)) expression(b, node.expression);
+  if (ts.isForStatement(node) && !isCounted && node.incrementor) expression(b, node.incrementor);
+  b.loop = parent;
+  b.guard = guard;
+  for (const { slot, head } of carried) {
+    head.values.push(b.versionOf(slot));
+    b.advance(slot, head);
+  }
+}
+
+function eachLoop(b: Builder, node: ts.ForOfStatement | ts.ForInStatement): void {
+  const list = expression(b, node.expression);
+  if (!ts.isVariableDeclarationList(node.initializer) || !node.initializer.declarations[0]) return;
+  const { name } = node.initializer.declarations[0];
+  declareVariables(b, node.initializer);
+  const value: Expr = ts.isForOfStatement(node)
+    ? { kind: 'element', of: list, name: propertyName(name) }
+    : { kind: 'unary', operator: 'keyof', operand: list };
+  bindPattern(b, name, value);
+}
+
+/** Reads the head of a `for`. In `for (let i = 0; i < n; i++)`, `i` is a counter that takes n values. */
+function countedLoop(b: Builder, node: ts.ForStatement): boolean {
+  const { initializer, condition, incrementor } = node;
+  if (!initializer) return false;
+  if (!ts.isVariableDeclarationList(initializer)) return !expression(b, initializer);
+  declareVariables(b, initializer);
+  initialise(b, initializer);
+  const [first] = initializer.declarations;
+  if (!first?.initializer || !ts.isNumericLiteral(first.initializer) || !ts.isIdentifier(first.name)) return false;
+  if (!condition || !ts.isBinaryExpression(condition) || !incrementor || !stepsByOne(incrementor)) return false;
+  const { kind } = condition.operatorToken;
+  if (kind !== K.LessThanToken && kind !== K.LessThanEqualsToken) return false;
+  const offset = (kind === K.LessThanEqualsToken ? 1 : 0) - Number(first.initializer.text);
+  const at = { module: b.module, start: b.start(condition), end: condition.end };
+  const slot = b.lookUp(first.name.text)!;
+  slot.variable.values.length = 0;
+  b.assign(slot, { kind: 'counter', name: first.name.text, limit: expression(b, condition.right), offset, at });
+  return true;
+}
+
+function stepsByOne(node: ts.Expression): boolean {
+  if (ts.isPostfixUnaryExpression(node) || ts.isPrefixUnaryExpression(node)) return node.operator === K.PlusPlusToken;
+  return ts.isBinaryExpression(node) && node.operatorToken.kind === K.PlusEqualsToken && (node.right as ts.NumericLiteral).text === '1';
+}
+
+function assignedIn(b: Builder, root: ts.Node): Set<Slot> {
+  const slots = new Set<Slot>();
+  const note = (target: ts.Node): void => {
+    if (ts.isArrayLiteralExpression(target)) return target.elements.forEach(note);
+    const slot = ts.isIdentifier(target) ? b.lookUp(target.text) : undefined;
+    if (slot?.current && slot.variable.owner === b.fn) slots.add(slot);
+  };
+  const visit = (node: ts.Node): void => {
+    if (ts.isBinaryExpression(node)) {
+      if (node.operatorToken.kind >= K.FirstAssignment && node.operatorToken.kind <= K.LastAssignment) note(node.left);
+    } else if (ts.isPostfixUnaryExpression(node) || ts.isPrefixUnaryExpression(node)) {
+      if (node.operator === K.PlusPlusToken || node.operator === K.MinusMinusToken) note(node.operand);
+    }
+    ts.forEachChild(node, visit);
+  };
+  visit(root);
+  return slots;
+}

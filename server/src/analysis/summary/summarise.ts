@@ -1,0 +1,33 @@
+import { ts } from 'ts-morph';
+import { lineStartsOf } from '../../model/location';
+import { Builder } from './builder';
+import { statements } from './statements';
+import { suppressionsIn } from './suppressions';
+import type { Summary } from './types';
+
+/** Parses a file and reduces it to what the evaluator needs. The tree is dropped. */
+export function summarise(file: string, text: string, extension: string): Summary {
+  const options = { languageVersion: ts.ScriptTarget.Latest, jsDocParsingMode: ts.JSDocParsingMode.ParseNone };
+  const source = ts.createSourceFile(`source${extension}`, text, options);
+  const summary: Summary = {
+    file,
+    lineStarts: lineStartsOf(text),
+    exports: new Map(),
+    specifiers: new Set(),
+    reexports: [],
+    assignedExports: [],
+    calls: new Map(),
+    passed: new Map(),
+    writes: new Map(),
+    aliases: new Map(),
+    exposed: new Set(),
+    boundMethods: [],
+    tables: new Map(),
+    classes: [],
+    sharding: [],
+    suppressions: suppressionsIn(source),
+    marker: text.startsWith('#!') ? 'executable' : /^['"]use server['"]/.test(text) ? 'server-actions' : undefined,
+  };
+  statements(new Builder(summary, source), source.statements);
+  return summary;
+}

@@ -1,0 +1,117 @@
+import type { Analyser, SummaryStore } from '../analysis/analyser';
+import { WorkspaceKeyMap } from '../keymap/key-map';
+import type { Analysis } from '../model/analysis';
+import type { Facts } from '../model/facts';
+import type { Measurements } from '../model/measurement';
+import { RULE_IDS } from '../rules/registry';
+import { DiskCache } from '../workspace/disk-cache';
+import { normalise } from '../workspace/paths';
+import { Workspace, type Buffer } from '../workspace/workspace';
+import { StoredFacts } from './stored-facts';
+import { WorkspaceAnalysis } from './workspace-analysis';
+
+/** A digest of the bundle's sources, set by the build. What one build has cached means nothing to another. */
+declare const BUILD_ID: string | undefined;
+
+/** Holds a workspace's current state, and gives its analysis. The editor and the command line both work through this. */
+export class Engine {
+  private roots: string[] = [];
+  private readonly usesDisk: boolean;
+  private readonly buffers = new Map<string, Buffer>();
+  private readonly savedTexts = new Map<string, string | Error>();
+  private measurements: Measurements = { keys: [] };
+
+  /** Absent when the set of files, or their settings, must be read again. */
+  private workspace?: Workspace;
+  private edited = new Set<string>();
+  private summaries?: SummaryStore;
+  private analyser?: Analyser;
+  private latest?: WorkspaceAnalysis;
+  private queue: Promise<unknown> = Promise.resolve();
+  private listings = 0;
+
+  constructor({ roots, cache = true }: { roots: string[]; cache?: boolean }) {
+    this.usesDisk = cache && typeof BUILD_ID === 'string';
+    this.setRoots(roots);
+  }
+
+  setRoots(roots: string[]): void {
+    this.roots = roots.map((root) => normalise(root).replace(/\/$/, ''));
+    this.relist();
+  }
+
+  /** `file` is an absolute path with forward slashes, or the URI of a buffer that has none. */
+  setBuffer(file: string, text: string, languageId?: string): void {
+    const before = this.buffers.get(file);
+    const buffer = { text: text.replace(/^\uFEFF/, ''), languageId };
+    if (before?.text === buffer.text && before.languageId === languageId) return;
+    this.buffers.set(file, buffer);
+    if (this.workspace?.files.has(file)) this.edited.add(file);
+    else if (!before) this.relist();
+  }
+
+  closeBuffer(file: string): void {
+    if (!this.buffers.delete(file)) return;
+    this.savedTexts.delete(file);
+    if (this.workspace?.isListed(file)) this.edited.add(file);
+    else this.relist();
+  }
+
+  /** Takes in files and folders that were created, changed or deleted on disk. */
+  filesChanged(paths: string[]): void {
+    for (const path of paths) {
+      const effect = this.workspace?.effectOfChange(path) ?? 'listing';
+      this.savedTexts.delete(path);
+      if (effect === 'text') this.edited.add(path);
+      if (effect !== 'listing') continue;
+      for (const file of this.savedTexts.keys()) if (file.startsWith(`${path}/`)) this.savedTexts.delete(file);
+      this.relist();
+    }
+  }
+
+  setMeasurements(measurements: Measurements): void {
+    this.measurements = measurements;
+  }
+
+  /** Holds every change made before the call. With none, it is the same object as last time. */
+  analyse(): Promise<Analysis> {
+    const result = this.queue.then(() => this.refresh());
+    this.queue = result.catch(() => undefined);
+    return result;
+  }
+
+  private relist(): void {
+    this.workspace = undefined;
+    this.listings++;
+  }
+
+  private async refresh(): Promise<Analysis> {
+    const { latest, listings } = this;
+    const isCurrent = latest && this.workspace && this.edited.size === 0;
+    const workspace = this.workspace ?? (await Workspace.open(this.roots, RULE_IDS, this.savedTexts, new Map(this.buffers)));
+    if (listings === this.listings) this.workspace = workspace;
+    if (isCurrent && latest.measurements === this.measurements) return latest;
+    const buffers = new Map(this.buffers);
+    const facts = isCurrent ? latest.facts : await this.factsOf(workspace, buffers);
+    const keyMap = isCurrent ? latest.keyMap : new WorkspaceKeyMap(facts.calls, facts.shardIndexes, (file) => workspace.configs.of(file).keyPrefix);
+    return (this.latest = new WorkspaceAnalysis(workspace, facts, keyMap, this.measurements, buffers));
+  }
+
+  private async factsOf(workspace: Workspace, buffers: ReadonlyMap<string, Buffer>): Promise<Facts> {
+    const { edited } = this;
+    this.edited = new Set();
+    this.latest = undefined;
+    workspace.buffers = buffers;
+    if (this.analyser?.workspace === workspace) return this.analyser.facts(edited);
+
+    const disk = this.usesDisk ? new DiskCache(workspace.roots, BUILD_ID!) : undefined;
+    const stored = disk && buffers.size === 0 && this.savedTexts.size === 0 ? new StoredFacts(disk, workspace) : undefined;
+    const known = stored?.read();
+    if (known) return known;
+    const { Analyser, SummaryStore } = await import('../analysis/analyser');
+    this.analyser = new Analyser(workspace, (this.summaries ??= new SummaryStore(disk)));
+    const facts = await this.analyser.facts(workspace.files);
+    stored?.write(facts);
+    return facts;
+  }
+}

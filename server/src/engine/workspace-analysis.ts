@@ -1,0 +1,88 @@
+import { suitableFixes } from '../fixes/suitable';
+import type { WorkspaceKeyMap } from '../keymap/key-map';
+import type { Analysis } from '../model/analysis';
+import { append, cached, groupBy } from '../model/collections';
+import type { Config } from '../model/config';
+import type { Facts, SuppressionComment } from '../model/facts';
+import type { Finding, Problem } from '../model/finding';
+import type { KeyEntry } from '../model/key-map';
+import { contains, type Location } from '../model/location';
+import type { KeyMeasurement, Measurements } from '../model/measurement';
+import { findingsIn } from '../rules/run';
+import type { Workspace } from '../workspace/workspace';
+
+/** Facts and measurements at one moment. Findings are worked out for each file when first asked for. */
+export class WorkspaceAnalysis implements Analysis {
+  readonly problems: readonly Problem[];
+  private readonly findingsByFile = new Map<string, Finding[]>();
+  private readonly suppressions: Map<string, SuppressionComment[]>;
+  private measuredByEntry?: Map<KeyEntry, KeyMeasurement[]>;
+
+  constructor(
+    private readonly workspace: Workspace,
+    readonly facts: Facts,
+    readonly keyMap: WorkspaceKeyMap,
+    readonly measurements: Measurements,
+    /** The text of open buffers as it was analysed. */
+    private readonly buffers: ReadonlyMap<string, { text: string }>,
+  ) {
+    this.problems = facts.problems;
+    this.suppressions = groupBy(facts.suppressions, ({ at }) => at.file);
+  }
+
+  findings(file?: string): Finding[] {
+    if (file !== undefined) return cached(this.findingsByFile, file, () => this.judge(file));
+    const { calls, shardIndexes, suppressions } = this.facts;
+    const files = new Set([...calls, ...shardIndexes, ...suppressions].map(({ at }) => at.file));
+    return [...files].sort().flatMap((each) => this.findings(each));
+  }
+
+  keyAt(file: string, offset: number): { at: Location; entries: KeyEntry[] } | undefined {
+    const hits: { at: Location; entry: KeyEntry }[] = [];
+    for (const call of this.keyMap.calls) {
+      for (const key of call.role === 'relay' ? [] : call.keys) {
+        for (const places of [key.pattern.literals, key.pattern.mentions]) {
+          for (const at of places) {
+            const entry = contains(at, file, offset) && this.keyMap.entryOf(call, key);
+            if (entry) hits.push({ at, entry });
+          }
+        }
+      }
+    }
+    const width = ({ at }: (typeof hits)[number]): number => at.end - at.start;
+    const [narrowest] = hits.sort((a, b) => width(a) - width(b));
+    return narrowest && { at: narrowest.at, entries: [...new Set(hits.filter((hit) => width(hit) === width(narrowest)).map(({ entry }) => entry))] };
+  }
+
+  covers(file: string): boolean {
+    return this.workspace.files.has(file);
+  }
+
+  config(file: string): Config {
+    return this.workspace.configs.of(file);
+  }
+
+  text(file: string): string | undefined {
+    return this.buffers.get(file)?.text ?? this.workspace.savedText(file);
+  }
+
+  private judge(file: string): Finding[] {
+    const { keyMap, measurements } = this;
+    const context = { file, calls: keyMap.callsIn(file), keyMap, config: this.config(file), measurements, measured: (entry: KeyEntry) => this.measured(entry) };
+    const findings = findingsIn(context, this.workspace.roleOf(file), this.suppressions.get(file) ?? []);
+    return findings.map((finding) => ({ ...finding, fixes: suitableFixes(finding, keyMap) }));
+  }
+
+  /** A live key counts for its closest pattern, and for the wider one that this was made from. */
+  private measured(entry: KeyEntry): KeyMeasurement[] {
+    if (!this.measuredByEntry) {
+      this.measuredByEntry = new Map();
+      for (const measurement of this.measurements.keys) {
+        const [closest, ...others] = this.keyMap.matching(measurement.key);
+        const kin = others.filter(({ pattern }) => pattern.glob === closest.pattern.glob || pattern.glob === closest.pattern.family);
+        for (const owner of closest ? [closest, ...kin] : []) append(this.measuredByEntry, owner, measurement);
+      }
+    }
+    return this.measuredByEntry.get(entry) ?? [];
+  }
+}

@@ -1,0 +1,41 @@
+import type { Call, RedisType } from '../model/call';
+import type { KeyEntry, Use } from '../model/key-map';
+import type { KeyPattern } from '../model/key-pattern';
+
+const SETS_EXPIRY = /^(?:EX|PX|EXAT|PXAT|EXPIRATION|EXPIRY)$/;
+const LENGTHS = /^(?:[HLX]LEN|[SZ]CARD|[LR]PUSH)$/;
+
+/** Sorts the uses of one pattern by what they do to it. `evidence` may hold more: the uses of a wider or narrower pattern of its family. */
+export function entryFor(pattern: KeyPattern, prefix: KeyPattern | undefined, uses: Use[], evidence: Use[]): KeyEntry {
+  const real = evidence.filter(({ call }) => call.fileRole !== 'test');
+  const where = (holds: (use: Use) => boolean): Use[] => real.filter(holds);
+  const writers = where(({ key }) => key.access === 'write');
+  const adds = writers.flatMap(({ call }) => call.members?.kind ?? []);
+  const isLengthCheck = ({ call }: Use): boolean => call.reply === 'compared' && LENGTHS.test(call.command) && writers.some((writer) => inSameFunction(writer.call, call));
+  return {
+    pattern,
+    prefix,
+    types: [...new Set((real.length > 0 ? real : evidence).flatMap(({ key }): RedisType | [] => key.type ?? []))],
+    uses,
+    readers: where(({ key }) => key.access === 'read'),
+    writers,
+    removals: where(({ call, key }) => key.access === 'remove' || trimsByAge(call) || dropsHead(call)),
+    caps: where((use) => (use.key.access === 'trim' && !trimsByAge(use.call) && !dropsHead(use.call)) || use.call.words.includes('MAXLEN') || isLengthCheck(use)),
+    expiries: where(({ call, key }) => key.access === 'expire' || /^P?SETEX$/.test(call.command) || (key.type === 'string' && call.words.some((word) => SETS_EXPIRY.test(word)))),
+    deletes: where(({ key }) => key.access === 'delete'),
+    members: (['runtime', 'unknown', 'fixed'] as const).find((kind) => adds.includes(kind)),
+  };
+}
+
+function trimsByAge({ words }: Call): boolean {
+  return words.includes('MINID');
+}
+
+/** `LTRIM key n -1` takes consumed items off a queue, and leaves the rest however long. */
+function dropsHead({ command, extent }: Call): boolean {
+  return command === 'LTRIM' && extent !== undefined && extent !== 'bounded';
+}
+
+export function inSameFunction(a: Call, b: Call): boolean {
+  return a.at.file === b.at.file && a.within?.start === b.within?.start;
+}

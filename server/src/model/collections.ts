@@ -1,0 +1,24 @@
+/** Adds a value to the list that a map holds under a key. */
+export function append<K, V>(map: Map<K, V[]>, key: K, value: V): void {
+  const list = map.get(key);
+  if (list) list.push(value);
+  else map.set(key, [value]);
+}
+
+export function groupBy<K, V>(values: Iterable<V>, keyOf: (value: V) => K): Map<K, V[]> {
+  const groups = new Map<K, V[]>();
+  for (const value of values) append(groups, keyOf(value), value);
+  return groups;
+}
+
+/** The first value for each key, in order. */
+export function uniqueBy<V>(values: Iterable<V>, keyOf: (value: V) => unknown): V[] {
+  return [...groupBy(values, keyOf).values()].map(([first]) => first);
+}
+
+/** The value that a map holds under a key, made on first use. */
+export function cached<K, V>(map: { get(key: K): V | undefined; has(key: K): boolean; set(key: K, value: V): unknown }, key: K, make: () => V): V {
+  let value = map.get(key);
+  if (value === undefined && !map.has(key)) map.set(key, (value = make()));
+  return value as V;
+}

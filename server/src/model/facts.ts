@@ -1,0 +1,19 @@
+import type { Call, ShardIndex } from './call';
+import type { Problem } from './finding';
+import type { Location } from './location';
+
+/** A `keyheat-ignore` comment. */
+export interface SuppressionComment {
+  rules: string[];
+  at: Location;
+  /** The offsets of the code that it is about. */
+  covers: { start: number; end: number };
+}
+
+/** All that the analysis learns from a workspace's text. It is plain data, so a later run can read it from the cache. */
+export interface Facts {
+  calls: Call[];
+  shardIndexes: ShardIndex[];
+  suppressions: SuppressionComment[];
+  problems: Problem[];
+}

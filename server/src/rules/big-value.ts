@@ -1,0 +1,24 @@
+import { bytesText } from '../model/units';
+import { isDeclared, ownedKeys } from './evidence/keys';
+import { largest } from './evidence/size';
+import { code } from './evidence/wording';
+import type { Report, Rule } from './rule';
+
+export const bigValue: Rule = {
+  id: 'big-value',
+  summary: 'A string that measures over the size threshold is read whole.',
+  check(context) {
+    const reads = ownedKeys(context, ({ command, guards }) => /^(?:M?GET|GETEX|GETDEL|GETSET)$/.test(command) && !guards.includes('local-cache'));
+    return reads.flatMap(({ call: { at, command }, entry }): Report | [] => {
+      const found = entry && largest(context, entry, (type) => type === 'string');
+      const key = entry?.pattern.glob;
+      if (found && found.ratio > 1) {
+        const size = bytesText(found.key.length ?? found.key.bytes!);
+        const message = `${code(found.key.key)} measures ${size}. Each ${command} moves all of that through one node's network link.`;
+        return { severity: found.ratio >= 10 ? 'error' : 'warning', at, key, message };
+      }
+      if (!isDeclared(context.config, 'big', entry)) return [];
+      return { severity: 'warning', at, key, message: `${code(key!)} is declared big in keyheat.json. Each ${command} moves all of it.` };
+    });
+  },
+};

@@ -1,0 +1,49 @@
+// How much traffic a key takes, by measurement and by where the code uses it.
+import type { KeyMeasurement } from '../../model/measurement';
+import { WARM_FREQ } from '../../model/measurement';
+import { scopeOf } from '../../model/key-pattern';
+import { cite } from '../../model/location';
+import type { RuleContext } from '../rule';
+import { isDeclared, type OwnedKey } from './keys';
+import type { Evidence } from './size';
+import { code } from './wording';
+
+/** One key that takes this share of a node's commands is hot. */
+const HOT_SHARE = 0.1;
+/** An LFU counter this high takes several reads a second to sustain. */
+const HOT_FREQ = 100;
+
+/**
+ * `verb` says what the call does to the key. `isPlain` is whether being on a request path is enough for a warning, and
+ * `isSuspect` whether the code alone is worth a mention.
+ */
+export function heatEvidence(context: RuleContext, { call, key, entry }: OwnedKey, verb: string, isPlain: boolean, isSuspect = true): Evidence | undefined {
+  if (!entry) return undefined;
+  const name = code(entry.pattern.glob);
+  const { reach } = call;
+  const isBackground = reach?.request === 'no' || reach?.seldom;
+  const byShare = hottest(context.measured(entry), 'trafficShare');
+  const byFreq = hottest(context.measured(entry), 'freq');
+  if (byShare?.trafficShare && byShare.trafficShare >= HOT_SHARE && !isBackground) {
+    return { severity: 'warning', text: `${code(byShare.key)} takes ${Math.round(byShare.trafficShare * 100)}% of the commands sampled on its node`, related: [] };
+  }
+  if (isBackground) return undefined;
+  if (isDeclared(context.config, 'hot', entry)) return { severity: 'warning', text: `${name} is declared hot in keyheat.json`, related: [] };
+
+  const freq = byFreq?.freq ?? 0;
+  const ranked = `has an LFU counter of ${freq} out of 255`;
+  if (scopeOf(key.pattern) !== 'shared' || !reach || !isSuspect) {
+    return byFreq && freq >= HOT_FREQ ? { severity: 'info', text: `${code(byFreq.key)} ${ranked}`, related: [] } : undefined;
+  }
+  const confirmed = freq >= WARM_FREQ ? `, and ${ranked}` : '';
+  if (!reach.handler) return { severity: 'info', text: `${name} is shared by all users and may be ${verb} on a request path${confirmed}`, related: [] };
+  return {
+    severity: isPlain || freq >= HOT_FREQ ? 'warning' : 'info',
+    text: `${name} is shared by all users and is ${verb} for requests to the handler at ${cite(reach.handler)}${confirmed}`,
+    related: [{ at: reach.handler, message: 'Requests come in here.' }],
+  };
+}
+
+function hottest(keys: KeyMeasurement[], figure: 'freq' | 'trafficShare'): KeyMeasurement | undefined {
+  return keys.reduce<KeyMeasurement | undefined>((best, key) => ((key[figure] ?? 0) > (best?.[figure] ?? 0) ? key : best), undefined);
+}

@@ -1,0 +1,24 @@
+/** Foreign text in backticks, on one line and of a sane length. */
+export function code(text: string): string {
+  // eslint-disable-next-line no-control-regex -- control characters are what it removes
+  const line = text.replace(/[\u0000-\u001f\u007f-\u009f`]/g, '?');
+  return `\`${line.length > 120 ? `${line.slice(0, 119)}…` : line}\``;
+}
+
+const COLLECTIONS: Record<string, [collection: string, member: string]> = {
+  hash: ['hash', 'a field'],
+  list: ['list', 'an item'],
+  set: ['set', 'a member'],
+  zset: ['sorted set', 'a member'],
+  stream: ['stream', 'an entry'],
+};
+
+export function isCollection(type: string | undefined): boolean {
+  return type !== undefined && type in COLLECTIONS;
+}
+
+/** "gains a field per `productId`". */
+export function gains(type: string | undefined, name: string | undefined): string {
+  const member = COLLECTIONS[type ?? '']?.[1] ?? 'a member';
+  return type === 'list' || type === 'stream' || !name ? `gains ${member} on each write` : `gains ${member} per ${code(name)}`;
+}

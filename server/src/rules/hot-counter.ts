@@ -1,0 +1,37 @@
+import type { KeyEntry } from '../model/key-map';
+import { heatEvidence } from './evidence/heat';
+import { ownedKeys, type OwnedKey } from './evidence/keys';
+import type { Report, Rule } from './rule';
+
+const COUNTS = /^(?:INCR|DECR|[HZ]INCRBY)/;
+const ADDS = /^(?:[SZX]ADD|PFADD|[LR]PUSH)$/;
+const DRAINS = /POP|MOVE|^XREAD|^XDEL|^LTRIM$/;
+
+export const hotCounter: Rule = {
+  id: 'hot-counter',
+  summary: 'One key is written for every request, so one node takes all of that traffic.',
+  check(context) {
+    const writes = ownedKeys(context, ({ command }, { access }) => access === 'write' && !/^(?:EVAL|FCALL)/.test(command));
+    return writes.flatMap((write): Report | [] => {
+      const { call, entry } = write;
+      if (!entry) return [];
+      const counts = COUNTS.test(call.command);
+      const isSuspect = counts ? !isSequence(write) : ADDS.test(call.command) && !isDrained(entry);
+      // A counter is meant to move with the traffic. An add far from its handler usually records something rarer.
+      const isPlain = (call.reach?.distance ?? 0) <= (counts ? 2 : 1);
+      const evidence = heatEvidence(context, write, counts ? 'counted on' : 'added to', isPlain, isSuspect);
+      if (!evidence) return [];
+      const message = `${evidence.text}. One node takes every write to it, however many shards the cluster has.`;
+      return { severity: evidence.severity, at: call.at, key: entry.pattern.glob, related: evidence.related, message };
+    });
+  },
+};
+
+function isDrained({ removals, readers }: KeyEntry): boolean {
+  return [...removals, ...readers].some(({ call }) => DRAINS.test(call.command));
+}
+
+/** A source of ids moves once for each new thing, and cannot be split. */
+function isSequence({ call, key }: OwnedKey): boolean {
+  return call.reply === 'used' && /next|seq|(?:\b|_)ids?\b|Id\b/i.test([key.pattern.glob, ...call.words].join(' '));
+}

@@ -1,0 +1,34 @@
+import { bigValue } from './big-value';
+import { blockingDelete } from './blocking-delete';
+import { crossSlot } from './cross-slot';
+import { hashTaggedShards } from './hash-tagged-shards';
+import { hotCounter } from './hot-counter';
+import { hotRead } from './hot-read';
+import { intrusiveCommand } from './intrusive-command';
+import { keyspaceWalk } from './keyspace-walk';
+import type { Rule } from './rule';
+import { shardMath } from './shard-math';
+import { shardMismatch } from './shard-mismatch';
+import { unboundedArguments } from './unbounded-arguments';
+import { unboundedGrowth } from './unbounded-growth';
+import { unboundedRead } from './unbounded-read';
+import { unusedSuppression } from './unused-suppression';
+
+export const RULES: readonly Rule[] = [
+  unboundedRead,
+  hashTaggedShards,
+  shardMath,
+  shardMismatch,
+  blockingDelete,
+  keyspaceWalk,
+  hotRead,
+  hotCounter,
+  unboundedGrowth,
+  unboundedArguments,
+  crossSlot,
+  bigValue,
+  intrusiveCommand,
+  unusedSuppression,
+];
+
+export const RULE_IDS: string[] = RULES.map(({ id }) => id);

@@ -1,0 +1,27 @@
+import type { Call } from '../model/call';
+import type { Config } from '../model/config';
+import type { Finding } from '../model/finding';
+import type { KeyEntry, KeyMap } from '../model/key-map';
+import type { KeyMeasurement, Measurements } from '../model/measurement';
+
+/** What a rule may read. It never sees a syntax tree. */
+export interface RuleContext {
+  file: string;
+  /** The calls in this file. */
+  calls: readonly Call[];
+  keyMap: KeyMap;
+  config: Config;
+  measurements: Measurements;
+  /** The measured keys that belong to an entry. */
+  measured(entry: KeyEntry): KeyMeasurement[];
+}
+
+export type Report = Pick<Finding, 'severity' | 'at' | 'message' | 'key'> & Partial<Pick<Finding, 'related'>>;
+
+export interface Rule {
+  id: string;
+  /** One plain sentence, for the docs, the schema and SARIF. */
+  summary: string;
+  /** Of several reports at one place, the gravest is kept. */
+  check(context: RuleContext): Report[];
+}

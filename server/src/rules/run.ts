@@ -1,0 +1,30 @@
+import type { FileRole } from '../model/call';
+import { groupBy } from '../model/collections';
+import type { SuppressionComment } from '../model/facts';
+import { rank, type Finding, type Severity } from '../model/finding';
+import { bigValue } from './big-value';
+import { RULE_IDS, RULES } from './registry';
+import type { Report, RuleContext } from './rule';
+import { suppresses, unusedAmong, unusedSuppression } from './unused-suppression';
+
+const CEILINGS: Partial<Record<FileRole, Severity>> = { test: 'hint', script: 'info' };
+
+/** Runs every rule on one file, then applies its role, its configured severities and its suppressions. */
+export function findingsIn(context: RuleContext, role: FileRole, comments: SuppressionComment[]): Finding[] {
+  const { rules: levels } = context.config;
+  const finish = (rule: string, reports: Report[]): Finding[] => {
+    const level = levels[rule];
+    if (level === 'off') return [];
+    return [...groupBy(reports, ({ at }) => at.start).values()].map((atOnePlace): Finding => {
+      const { related = [], ...report } = atOnePlace.reduce((gravest, other) => (rank(other.severity) > rank(gravest.severity) ? other : gravest));
+      // A hint is an offer of fixes with no evidence behind it, so no setting makes it an alarm.
+      const severity = level && report.severity !== 'hint' ? level : report.severity;
+      const ceiling = CEILINGS[role] ?? 'error';
+      return { ...report, rule, severity: rank(severity) > rank(ceiling) ? ceiling : severity, related, fixes: [] };
+    });
+  };
+  const found = RULES.flatMap((rule) => finish(rule.id, rule.check(context)));
+  const dormant = RULE_IDS.filter((id) => levels[id] === 'off' || id === unusedSuppression.id || (id === bigValue.id && context.measurements.keys.length === 0));
+  const unused = finish(unusedSuppression.id, unusedAmong(comments, found, RULE_IDS, dormant));
+  return [...found, ...unused].filter((finding) => !comments.some((comment) => suppresses(comment, finding))).sort((a, b) => a.at.start - b.at.start);
+}

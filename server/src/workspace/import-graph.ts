@@ -1,0 +1,36 @@
+import { cached } from '../model/collections';
+import type { Resolver } from './resolver';
+
+const IMPORT = /\b(?:from|import\s*\(?|require\s*\()\s*['"`]([^'"`\n]{1,200})['"`]( *\+)?/g;
+
+/** Who imports whom. It reads text, not syntax, so that most files are never parsed; an extra edge costs only time. */
+export class ImportGraph {
+  private readonly imports = new Map<string, string[]>();
+  private readonly importers = new Map<string, Set<string>>();
+
+  constructor(private readonly resolver: Resolver) {}
+
+  /** Reads a file's imports anew, and returns the files that it has started or stopped importing. */
+  update(file: string, text: string): string[] {
+    const before = this.importsOf(file);
+    const targets = new Set<string>();
+    for (const [, written, continued] of text.matchAll(IMPORT)) {
+      const specifier = continued ? `${written}*` : written.includes('${') ? written.replace(/\$\{.*\}/, '*') : written;
+      for (const target of this.resolver.resolve(file, specifier)) targets.add(target);
+    }
+    const dropped = before.filter((target) => !targets.has(target));
+    const added = [...targets].filter((target) => !before.includes(target));
+    for (const target of dropped) this.importers.get(target)?.delete(file);
+    for (const target of added) cached(this.importers, target, () => new Set<string>()).add(file);
+    this.imports.set(file, [...targets].sort());
+    return [...dropped, ...added];
+  }
+
+  importsOf(file: string): string[] {
+    return this.imports.get(file) ?? [];
+  }
+
+  importersOf(file: string): string[] {
+    return [...(this.importers.get(file) ?? [])].sort();
+  }
+}

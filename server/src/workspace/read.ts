@@ -1,0 +1,22 @@
+import { readFileSync, statSync } from 'node:fs';
+
+const decoder = new TextDecoder();
+
+/** A file's text without its byte-order mark. */
+export function readText(path: string): string {
+  return decoder.decode(readFileSync(path));
+}
+
+export function exists(path: string): boolean {
+  return stampOf(path) !== '';
+}
+
+/** Changes whenever the file does: unlike mtime, ctime cannot be set back. Empty for a missing file. */
+export function stampOf(path: string): string {
+  try {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    return stats ? `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : '';
+  } catch {
+    return '';
+  }
+}

@@ -1,0 +1,102 @@
+import { posix } from 'node:path';
+import { resolve as resolveEntry } from 'resolve.exports';
+import { cached } from '../model/collections';
+import { splitSpecifier, type Manifests, type Package, type PathMapping } from './manifests';
+import { folderOf, isInside } from './paths';
+
+const EXTENSION = /(?:\.d)?\.(?:[cm]?[jt]s|[jt]sx)$/;
+/** Aliases that frameworks set up in generated or bundler config, which a fresh clone lacks. */
+const CONVENTIONAL_ALIAS = /^(?:[@~]{1,2}\/|\$(?=lib\b))/;
+const CONDITIONS = ['types', 'source', 'development', 'require'];
+
+/** Finds the files that an import names, by TypeScript's rules, without node_modules and without touching the disk. */
+export class Resolver {
+  /** By path without extension. */
+  private readonly byStem = new Map<string, string>();
+  private readonly bare = new Map<object, Map<string, string | undefined>>();
+
+  constructor(
+    private readonly files: ReadonlySet<string>,
+    private readonly manifests: Manifests,
+    private readonly links: readonly [string, string][],
+  ) {
+    const preference = (file: string): number => (/\.d\.[cm]?ts$/.test(file) ? 0 : /tsx?$/.test(file) ? 2 : 1);
+    for (const file of files) {
+      const stem = file.replace(EXTENSION, '');
+      const rival = this.byStem.get(stem);
+      if (!rival || preference(file) > preference(rival)) this.byStem.set(stem, file);
+    }
+  }
+
+  /** A star in a relative specifier stands for a part computed at run time, so there may be several. */
+  resolve(from: string, specifier: string): string[] {
+    if (specifier.startsWith('.')) {
+      const path = posix.join(folderOf(from), specifier);
+      if (specifier.includes('*')) return this.matching(path);
+      const file = this.fileAt(path) ?? this.entryOfFolder(path);
+      return file ? [file] : [];
+    }
+    const mappings = this.manifests.mappingsOf(from);
+    const [own] = this.manifests.packagesOf(from);
+    const known = cached(this.bare, mappings, () => new Map<string, string | undefined>());
+    const file = cached(known, `${own?.folder} ${specifier}`, () => this.resolveBare(specifier, mappings, own));
+    return file && file !== from ? [file] : [];
+  }
+
+  private resolveBare(specifier: string, mappings: PathMapping[], own: Package | undefined): string | undefined {
+    const [name, subpath] = splitSpecifier(specifier);
+    const workspacePackage = this.manifests.byName.get(name);
+    const unaliased = specifier.replace(CONVENTIONAL_ALIAS, '');
+    return (
+      this.firstOf(mappings.flatMap(({ paths }) => paths.flatMap(([pattern, targets]) => mapped(specifier, pattern, targets)))) ??
+      (own && specifier.startsWith('#') ? this.inPackage(own, specifier) : undefined) ??
+      (workspacePackage && this.inPackage(workspacePackage, subpath ? `./${subpath}` : '.')) ??
+      (own?.json.dependencies?.[name] ? undefined : this.firstOf(mappings.flatMap(({ baseUrl }) => (baseUrl ? posix.join(baseUrl, specifier) : [])))) ??
+      (own && unaliased !== specifier ? this.firstOf(['src/', '', 'app/'].map((base) => `${own.folder}/${base}${unaliased}`)) : undefined)
+    );
+  }
+
+  /** A package's entries usually name build output, so the source beside it is tried as well. */
+  private inPackage({ folder, json }: Package, entry: string): string | undefined {
+    const declared = [CONDITIONS, []].flatMap((conditions) => {
+      try {
+        return resolveEntry(json, entry, { conditions }) ?? [];
+      } catch {
+        return [];
+      }
+    });
+    const legacy = entry === '.' ? [json.main, json.module, json.types, 'src', '.'] : [entry, `src/${entry}`];
+    const targets = [...declared, ...legacy].filter((target) => typeof target === 'string').map((target) => posix.normalize(target));
+    const output = /^(?:dist|lib|build|built|out)(?:\/(?:esm|cjs|types|src))?(?=\/|$)/;
+    return this.firstOf(targets.flatMap((target) => [target.replace(output, 'src'), target, target.replace(output, '.')]).map((target) => posix.join(folder, target)));
+  }
+
+  private entryOfFolder(folder: string): string | undefined {
+    const [nearest] = this.manifests.packagesOf(`${folder.replace(/\/$/, '')}/index`);
+    return nearest && isInside(folder.replace(/\/$/, ''), nearest.folder) ? this.inPackage(nearest, '.') : undefined;
+  }
+
+  private firstOf(paths: string[]): string | undefined {
+    return paths.map((path) => this.fileAt(path)).find(Boolean);
+  }
+
+  private fileAt(written: string): string | undefined {
+    const link = this.links.find(([name]) => isInside(name, written) || name.replace(EXTENSION, '') === written);
+    const path = link ? link[1] + written.slice(link[0].length) : written;
+    if (path.endsWith('/')) return this.byStem.get(`${path}index`);
+    return this.byStem.get(path) ?? (this.files.has(path) ? path : (this.byStem.get(path.replace(EXTENSION, '')) ?? this.byStem.get(`${path}/index`)));
+  }
+
+  /** Of a driver chosen at run time, only a Redis one matters. */
+  private matching(path: string): string[] {
+    const file = this.firstOf(['redis', 'valkey'].map((name) => path.replace('*', name)));
+    return file ? [file] : [];
+  }
+}
+
+function mapped(specifier: string, pattern: string, targets: string[]): string[] {
+  const [before, after] = pattern.split('*');
+  if (after === undefined) return specifier === pattern ? targets : [];
+  if (!specifier.startsWith(before) || !specifier.endsWith(after)) return [];
+  return targets.map((target) => target.replace('*', () => specifier.slice(before.length, specifier.length - after.length)));
+}

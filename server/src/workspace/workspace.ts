@@ -1,0 +1,108 @@
+import { cached } from '../model/collections';
+import type { FileRole } from '../model/call';
+import type { Problem } from '../model/finding';
+import { Configs } from './configs';
+import { isLeftOut, listFiles, SETTINGS_FILE, type Listing } from './listing';
+import { Manifests } from './manifests';
+import { baseName, folderOf, isInside, SOURCE_FILE } from './paths';
+import { exists, readText } from './read';
+import { Resolver } from './resolver';
+
+export interface Buffer {
+  text: string;
+  languageId?: string;
+}
+
+const TEST = /(?:^|\/)(?:__tests__|__mocks__|tests?|specs?|e2e|cypress|playwright|fixtures|testing)\/|[.-](?:test|spec|e2e|e2e-spec)\.\w+$|(?:^|\/)test[.-][^/]*$/;
+const SCRIPT = /(?:^|\/)(?:scripts?|bin|cli|migrations?|upgrades?|seeds?|seeders|benchmarks?|bench)\/|^(?:tools|examples?)\/|(?:^|\/)(?:seed|migrate)\.\w+$/;
+const EXTENSIONS: Record<string, string> = { javascript: '.js', javascriptreact: '.jsx', typescriptreact: '.tsx' };
+
+/** One set of files with their settings. When files come or go or a setting changes, a new one replaces it. */
+export class Workspace {
+  readonly files: ReadonlySet<string>;
+  readonly manifests: Manifests;
+  private lazyResolver?: Resolver;
+
+  private constructor(
+    readonly roots: readonly string[],
+    readonly listing: Listing,
+    readonly configs: Configs,
+    private readonly diskTexts: Map<string, string | Error>,
+    /** The open files, whose text wins over that on disk. */
+    public buffers: ReadonlyMap<string, Buffer>,
+  ) {
+    // An open file that the listing left out stays out: findings do not depend on what is open.
+    const unlisted = [...buffers.keys()].filter((file) => !this.isInRoots(file) || (SOURCE_FILE.test(file) && !exists(file)));
+    this.files = new Set([...listing.sources, ...unlisted].filter((file) => !configs.isIgnored(file)).sort());
+    this.manifests = new Manifests(listing.settings);
+  }
+
+  static async open(
+    roots: readonly string[],
+    ruleIds: readonly string[],
+    diskTexts: Map<string, string | Error>,
+    buffers: ReadonlyMap<string, Buffer>,
+  ): Promise<Workspace> {
+    const listing = listFiles(roots);
+    const configs = await Configs.load([...listing.settings].filter((path) => path.endsWith('/keyheat.json')), ruleIds);
+    return new Workspace(roots, listing, configs, diskTexts, buffers);
+  }
+
+  get resolver(): Resolver {
+    return (this.lazyResolver ??= new Resolver(this.files, this.manifests, this.listing.links));
+  }
+
+  isInRoots(file: string): boolean {
+    return this.roots.some((root) => isInside(root, file));
+  }
+
+  text(file: string): string | undefined {
+    return this.buffers.get(file)?.text ?? this.savedText(file);
+  }
+
+  savedText(file: string): string | undefined {
+    const text = this.files.has(file) ? cached(this.diskTexts, file, () => tryRead(file)) : tryRead(file);
+    return typeof text === 'string' ? text : undefined;
+  }
+
+  isListed(file: string): boolean {
+    return this.listing.sources.includes(file);
+  }
+
+  /** What must be read again after a change on disk: one file's text, the whole listing, or nothing. */
+  effectOfChange(path: string): 'text' | 'listing' | 'nothing' {
+    if (this.isListed(path)) return !exists(path) ? 'listing' : this.files.has(path) ? 'text' : 'nothing';
+    if (this.manifests.consulted.includes(path)) return 'listing';
+    const root = this.roots.find((folder) => isInside(folder, path));
+    if (!root || isLeftOut(root, folderOf(path))) return 'nothing';
+    const name = baseName(path);
+    const isFolder = exists(`${path}/.`) || [...this.listing.sources, ...this.listing.settings].some((file) => isInside(path, file));
+    return isFolder || SOURCE_FILE.test(name) || SETTINGS_FILE.test(name) || name === '.gitignore' ? 'listing' : 'nothing';
+  }
+
+  readProblem(file: string): Problem | undefined {
+    const text = this.diskTexts.get(file);
+    return text instanceof Error && !this.buffers.has(file) ? { file, message: `The file could not be read: ${text.message}` } : undefined;
+  }
+
+  /** The extension that tells the parser which syntax a file is in. */
+  syntaxOf(file: string): string {
+    return /(?:\.d)?\.(?:[cm]?[jt]s|[jt]sx)$/.exec(file)?.[0] ?? EXTENSIONS[this.buffers.get(file)?.languageId ?? ''] ?? '.ts';
+  }
+
+  /** Judged by the path inside its package, so that a project may itself live in a folder called `test`. */
+  roleOf(file: string): FileRole {
+    if (!this.isInRoots(file)) return 'loose';
+    const home = this.manifests.packagesOf(file)[0]?.folder ?? this.roots.find((root) => isInside(root, file))!;
+    const path = file.slice(home.length + 1);
+    return TEST.test(path) ? 'test' : SCRIPT.test(path) ? 'script' : 'application';
+  }
+}
+
+function tryRead(file: string): string | Error {
+  try {
+    return readText(file);
+  } catch (error) {
+    return error as Error;
+  }
+}
