@@ -1,0 +1,38 @@
+import { statSync } from 'node:fs';
+import { offerFixes } from '../../engine/fixing';
+import type { Analysis } from '../../model/analysis';
+import type { FixOffer } from '../../model/edit';
+import { UserError } from '../../model/errors';
+import { counted } from '../../report/figures';
+import { shownPath } from '../paths';
+import { existingPath } from '../projects';
+
+export interface Place {
+  file: string;
+  line: number;
+  column?: number;
+}
+
+export function parsePlace(place = ''): Place {
+  const [, path, line, column] = /^(.+?):([1-9]\d*)(?::([1-9]\d*))?$/.exec(place) ?? [];
+  if (!path) throw new UserError('Name the call as FILE:LINE, such as src/views.ts:20, or add --safe to fix a whole file or folder.');
+  const file = existingPath(path);
+  if (!statSync(file).isFile()) throw new UserError(`\`${path}\` is not a file.`);
+  return { file, line: Number(line), column: column ? Number(column) : undefined };
+}
+
+/** The offers at a place, best first. A call that starts on the line comes before one that only runs across it. */
+export function offersAt(analysis: Analysis, { file, line, column }: Place): FixOffer[] {
+  const lines = (analysis.text(file) ?? '').split(/(?<=\r\n|\r(?!\n)|[\n\u2028\u2029])/);
+  if (line > lines.length) throw new UserError(`${shownPath(file)} has only ${counted(lines.length, 'line')}.`);
+  const start = lines.slice(0, line - 1).join('').length;
+  const end = start + lines[line - 1].trimEnd().length;
+  const point = column === undefined ? undefined : Math.min(start + column - 1, end);
+
+  const offers = offerFixes(analysis, file, point ?? start, point ?? end);
+  if (offers.length === 0 && !analysis.keyMap.callsIn(file).some(({ at }) => at.line <= line && line <= at.endLine)) {
+    throw new UserError(`There is no Redis call or finding at ${shownPath(file)}:${line}${column ? `:${column}` : ''}.`);
+  }
+  const distance = ({ target }: FixOffer): number => Number(point === undefined ? target.offset < start : target.offset !== point);
+  return offers.toSorted((a, b) => distance(a) - distance(b));
+}

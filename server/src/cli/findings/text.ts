@@ -1,0 +1,73 @@
+import { SEVERITIES, rank, type Finding } from '../../model/finding';
+import { counted } from '../../report/figures';
+import { safe } from '../../report/safe-text';
+import { shellWord, shownPath, shownPlace } from '../paths';
+import { codeFrame } from '../terminal/code-frame';
+import { SEVERITY_COLOUR, colour } from '../terminal/colour';
+import { paragraph } from '../terminal/prose';
+import type { CheckResult, Reported } from './reported';
+
+const INDENT = '    ';
+const LONGEST_KEY = 200;
+
+/** The findings of each key, the gravest key first. Findings about no one key are grouped by their rule. */
+function byKey(shown: Reported[]): [heading: string, Reported[]][] {
+  const groups = new Map<string, Reported[]>();
+  for (const reported of shown.toSorted((a, b) => rank(b.finding.severity) - rank(a.finding.severity))) {
+    const heading = reported.finding.key ?? `(${reported.finding.rule})`;
+    const group = groups.get(heading);
+    if (group) group.push(reported);
+    else groups.set(heading, [reported]);
+  }
+  return [...groups];
+}
+
+function fixLine({ at, fixes: [best, ...others] }: Finding): string {
+  const command = safe(`keyheat fix ${shellWord(`${shownPath(at.file)}:${at.line}`)} --id ${best}`);
+  return `${INDENT}${colour.green('fix')} ${command}${others.length > 0 ? colour.dim(`  # or ${others.join(', ')}`) : ''}`;
+}
+
+/** `said` holds the evidence that the group has already given: one cause reads as one problem. */
+function findingLines({ finding, analysis }: Reported, said: Set<string>): string[] {
+  const { rule, severity, at, message, related, fixes } = finding;
+  const paint = SEVERITY_COLOUR[severity];
+  const text = analysis.text(at.file);
+  const isNew = (line: string): boolean => !said.has(line) && Boolean(said.add(line));
+  return [
+    `  ${colour.bold(paint(severity))} ${safe(shownPlace(at))} ${colour.dim(rule)}`,
+    ...(isNew(message) ? paragraph(safe(message).replace(/`[^`]+`/g, colour.cyan), INDENT) : []),
+    ...(text === undefined ? [] : codeFrame(text, at, paint, INDENT)),
+    ...related.map((other) => `${INDENT}${colour.dim('see')} ${safe(`${shownPlace(other.at)} ${other.message}`)}`).filter(isNew),
+    ...(fixes.length > 0 ? [fixLine(finding)] : []),
+    '',
+  ];
+}
+
+function tally(findings: Reported[]): string {
+  const counts = SEVERITIES.toReversed().flatMap((severity) => {
+    const count = findings.filter(({ finding }) => finding.severity === severity).length;
+    return count === 0 ? [] : [SEVERITY_COLOUR[severity](counted(count, severity, severity === 'info' ? 'info' : undefined))];
+  });
+  return counts.join(', ');
+}
+
+export function summary({ shown, hidden, baselined, calls }: CheckResult): string[] {
+  if (calls === 0 && shown.length + hidden.length + baselined === 0) {
+    return ['No Redis calls were found. If there are some, name their client under `clients` in keyheat.json.'];
+  }
+  const nothing = colour.green(baselined > 0 ? 'No new problems' : 'No problems');
+  const lowest = SEVERITIES.find((severity) => hidden.some(({ finding }) => finding.severity === severity));
+  return [
+    `${shown.length > 0 ? tally(shown) : nothing} in ${counted(calls, 'Redis call')}.`,
+    ...(baselined > 0 ? [`The baseline accepts ${counted(baselined, 'finding')}.`] : []),
+    ...(lowest ? [`Not shown: ${tally(hidden)} (add --severity ${lowest}).`] : []),
+  ];
+}
+
+export function findingsAsText(result: CheckResult): string {
+  const groups = byKey(result.shown).flatMap(([heading, group]) => {
+    const said = new Set<string>();
+    return [colour.bold(colour.underline(safe(heading, LONGEST_KEY))), ...group.flatMap((reported) => findingLines(reported, said))];
+  });
+  return [...groups, ...summary(result)].join('\n');
+}

@@ -1,0 +1,55 @@
+import type { Call } from '../../model/call';
+import { rank, type Finding } from '../../model/finding';
+import type { KeyEntry, Use } from '../../model/key-map';
+import { isTelling } from '../../model/key-pattern';
+import { locationId } from '../../model/location';
+import type { Project } from '../projects';
+
+export interface ListedKey {
+  entry: KeyEntry;
+  /** Those in the paths that were asked for, each with its gravest finding above a hint. */
+  uses: (Use & { finding?: Finding })[];
+}
+
+export interface Inventory {
+  keys: ListedKey[];
+  calls: Call[];
+  /** The calls that decide a key of which nothing is known. */
+  unknown: Call[];
+}
+
+function inventoryOf({ analysis, isAsked }: Project, wanted?: string): Inventory {
+  const { keyMap } = analysis;
+  const matches = new Set(wanted === undefined ? [] : keyMap.matching(wanted));
+  const isWanted = (entry?: KeyEntry): boolean =>
+    wanted === undefined || (entry !== undefined && (matches.has(entry) || entry.pattern.glob.includes(wanted)));
+
+  const findingsAt = new Map<string, Finding[]>();
+  for (const finding of analysis.findings().toSorted((a, b) => rank(b.severity) - rank(a.severity))) {
+    if (finding.severity !== 'hint') findingsAt.set(locationId(finding.at), [...(findingsAt.get(locationId(finding.at)) ?? []), finding]);
+  }
+  const withFinding = (use: Use): ListedKey['uses'][number] => ({
+    ...use,
+    finding: findingsAt.get(locationId(use.call.at))?.find(({ key }) => key === undefined || key === use.key.pattern.glob),
+  });
+
+  const keys = keyMap.entries
+    .filter(isWanted)
+    .map((entry) => ({ entry, uses: entry.uses.filter(({ call }) => isAsked(call.at.file)).map(withFinding) }))
+    .filter(({ uses }) => uses.length > 0);
+  const calls = keyMap.calls.filter(
+    (call) => isAsked(call.at.file) && (wanted === undefined || call.keys.some((key) => isWanted(keyMap.entryOf(call, key)))),
+  );
+  const isUnknown = ({ role, keys }: Call): boolean =>
+    role === 'owner' && keys.length > 0 && !keys.some(({ pattern }) => isTelling(pattern.glob));
+  return { keys, calls, unknown: calls.filter(isUnknown) };
+}
+
+export function takeInventory(projects: Project[], wanted?: string): Inventory {
+  const parts = projects.map((project) => inventoryOf(project, wanted));
+  return {
+    keys: parts.flatMap(({ keys }) => keys),
+    calls: parts.flatMap(({ calls }) => calls),
+    unknown: parts.flatMap(({ unknown }) => unknown),
+  };
+}

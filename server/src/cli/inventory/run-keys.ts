@@ -1,0 +1,17 @@
+import { analyseProjects } from '../projects';
+import { print, printJson } from '../terminal/output';
+import { takeInventory } from './inventory';
+import { inventoryAsJson } from './json';
+
+export interface KeysOptions {
+  format: 'text' | 'json';
+  key?: string;
+  brief?: boolean;
+  cache: boolean;
+}
+
+export async function runKeys(paths: string[], { format, key, brief = false, cache }: KeysOptions): Promise<void> {
+  const inventory = takeInventory(await analyseProjects(paths, { cache }), key);
+  if (format === 'json') printJson(inventoryAsJson(inventory));
+  else print((await import('./text')).inventoryAsText(inventory, brief));
+}
