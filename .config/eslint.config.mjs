@@ -9,7 +9,7 @@ const LAYERS = {
   workspace: ['model', 'redis'],
   analysis: ['model', 'redis', 'workspace'],
   keymap: ['model', 'redis'],
-  rules: ['model', 'redis', 'keymap'],
+  rules: ['model', 'redis', 'keymap', 'report'],
   fixes: ['model', 'redis', 'keymap'],
   live: ['model', 'redis'],
   report: ['model'],

@@ -1,4 +1,4 @@
-import { bytesText } from '../model/units';
+import { formatBytes } from '../report/figures';
 import { isDeclared, ownedKeys } from './evidence/keys';
 import { largest } from './evidence/size';
 import { code } from './evidence/wording';
@@ -13,7 +13,7 @@ export const bigValue: Rule = {
       const found = entry && largest(context, entry, (type) => type === 'string');
       const key = entry?.pattern.glob;
       if (found && found.ratio > 1) {
-        const size = bytesText(found.key.length ?? found.key.bytes!);
+        const size = formatBytes(found.key.length ?? found.key.bytes!);
         const message = `${code(found.key.key)} measures ${size}. Each ${command} moves all of that through one node's network link.`;
         return { severity: found.ratio >= 10 ? 'error' : 'warning', at, key, message };
       }

@@ -1,7 +1,7 @@
 import type { Call } from '../model/call';
 import { isTelling } from '../model/key-pattern';
 import { cite } from '../model/location';
-import { countText } from '../model/units';
+import { formatCount } from '../report/figures';
 import { code } from './evidence/wording';
 import type { Report, Rule } from './rule';
 
@@ -31,7 +31,7 @@ function judgeScan(call: Call): Report | undefined {
   const { at, count = 0, reach, role, form } = call;
   const { key, subject } = patternOf(call);
   if (count > HUGE_COUNT && (form !== 'wrapper' || role === 'owner')) {
-    return { severity: 'warning', at, key, message: `${subject}SCAN looks at ${countText(count)} keys in each step, which blocks Redis much as KEYS does.` };
+    return { severity: 'warning', at, key, message: `${subject}SCAN looks at ${formatCount(count)} keys in each step, which blocks Redis much as KEYS does.` };
   }
   const isFull = call.inLoop || call.runsToEnd;
   if (!isFull || !reach) return undefined;

@@ -9,7 +9,7 @@ import { isCommand } from '../redis/commands';
 const DIALECTS = ['ioredis', 'node-redis', 'node-redis-legacy', 'upstash', 'glide', 'bun'] as const;
 
 function optional<T extends z.ZodMiniType>(schema: T, description: string): z.ZodMiniOptional<T> {
-  return z.optional(schema).register(z.globalRegistry, { description });
+  return z.optional(schema).check(z.describe(description));
 }
 
 // eslint-disable-next-line @typescript-eslint/explicit-function-return-type -- the schema is the source of the type

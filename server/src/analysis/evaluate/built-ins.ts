@@ -149,7 +149,7 @@ export function opaqueResult(ev: Evaluator, receiver: Atom | undefined, args: Ar
   if (isConfig || /\b(?:n?conf|config\w*)\.get/i.test(pathOf(site.callee))) return unknown(name, { origin: 'setting', identity });
 
   const given = site.awaited || !args[0] ? [] : ev.argument(args[0]);
-  const holes = given.flatMap((atom) => (atom.kind === 'text' ? atom.parts : [atom])).filter((part) => typeof part !== 'string' && part.kind === 'unknown');
+  const holes = given.filter((atom) => atom.kind === 'unknown');
   const isDated = holes.length > 0 && !given.some(isString) && holes.every(({ origin }) => origin === 'time' || origin === 'instant');
   return unknown(name, { identity, path: pathOf(site.callee), origin: isDated ? 'time' : args[0] ? undefined : originOfName(name) });
 }

@@ -202,7 +202,7 @@ export function isBlank(value: Value): boolean {
   return value.every((atom) => atom.kind === 'unknown' || isNullish(atom));
 }
 
-export function isString(atom: Atom): atom is Text | Constant {
+export function isString(atom: Atom): atom is Text | (Constant & { value: string }) {
   return atom.kind === 'text' || (atom.kind === 'constant' && typeof atom.value === 'string');
 }
 

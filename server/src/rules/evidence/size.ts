@@ -5,7 +5,7 @@ import type { KeyEntry, Use } from '../../model/key-map';
 import { scopeOf } from '../../model/key-pattern';
 import { cite } from '../../model/location';
 import { sizeRatio, type KeyMeasurement } from '../../model/measurement';
-import { bytesText, countText } from '../../model/units';
+import { formatBytes, formatCount } from '../../report/figures';
 import type { RuleContext } from '../rule';
 import { isDeclared, relatedTo, type OwnedKey } from './keys';
 import { code, gains, isCollection } from './wording';
@@ -28,7 +28,7 @@ export function measuredBig(context: RuleContext, entry: KeyEntry): Evidence | u
   const found = largest(context, entry, isCollection);
   if (!found || found.ratio <= 1) return undefined;
   const { key, length, bytes } = found.key;
-  const figures = [length !== undefined && `${countText(length)} elements`, bytes !== undefined && bytesText(bytes)].filter(Boolean).join(', ');
+  const figures = [length !== undefined && `${formatCount(length)} elements`, bytes !== undefined && formatBytes(bytes)].filter(Boolean).join(', ');
   return { severity: found.ratio >= 10 ? 'error' : 'warning', text: `${code(key)} measures ${figures}`, related: [] };
 }
 
