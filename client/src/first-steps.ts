@@ -1,0 +1,39 @@
+// The commands behind the walkthrough's buttons.
+import { existsSync } from 'node:fs';
+import { cp } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { Uri, ViewColumn, commands, window, workspace, type ExtensionContext } from 'vscode';
+
+const SNIPPET = `// Paste your own Redis code over this. Hover a key, or open the light bulb on a warning.
+declare const redis: any;
+
+export async function recordView(productId: string) {
+  await redis.hincrby('product:views', productId, 1);
+}
+
+export async function viewsOf(productId: string) {
+  const views = await redis.hgetall('product:views');
+  return Number(views[productId] ?? 0);
+}
+
+export async function resetViews() {
+  await redis.del('product:views');
+}
+`;
+
+export async function trySnippet(): Promise<void> {
+  const document = await workspace.openTextDocument({ language: 'typescript', content: SNIPPET });
+  await window.showTextDocument(document, window.activeTextEditor ? ViewColumn.Active : ViewColumn.Beside);
+}
+
+/** Opens a copy that the user may change. An earlier copy is opened as they left it. */
+export async function openExample(context: ExtensionContext): Promise<void> {
+  const copy = join(homedir(), 'keyheat-example');
+  if (!existsSync(copy)) await cp(context.asAbsolutePath('dist/example'), copy, { recursive: true });
+  await commands.executeCommand('vscode.openFolder', Uri.file(copy), { forceNewWindow: Boolean(workspace.workspaceFolders) });
+}
+
+export async function openWalkthrough(context: ExtensionContext): Promise<void> {
+  await commands.executeCommand('workbench.action.openWalkthrough', `${context.extension.id}#start`);
+}

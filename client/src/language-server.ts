@@ -1,0 +1,110 @@
+import { homedir } from 'node:os';
+import { EventEmitter, workspace, type CancellationToken, type ExtensionContext, type LogOutputChannel } from 'vscode';
+import { CloseAction, LanguageClient, State, TransportKind, type LanguageClientOptions } from 'vscode-languageclient/node';
+import { UserError } from '../../server/src/model/errors';
+import { LANGUAGES, LINKED_COMMANDS, STATUS } from '../../server/src/lsp/protocol';
+import type { InitializationOptions, Params, Requests, Result, Status } from '../../server/src/lsp/protocol';
+
+const BLANK: Status = { connection: { state: 'disconnected' }, hasReport: false };
+const MAX_RESTARTS = 4;
+
+/** The server's process and what it last said of itself. It runs only between `start` and `stop`. */
+export class LanguageServer {
+  readonly client: LanguageClient;
+  status = BLANK;
+  /** It has crashed too often to be started again without being asked. */
+  gaveUp = false;
+  /** The user has asked something of it, so it runs and shows itself even where the code has no Redis. */
+  wanted = false;
+
+  private readonly changed = new EventEmitter<void>();
+  readonly onChange = this.changed.event;
+  private transition: Promise<unknown> = Promise.resolve();
+
+  constructor(context: ExtensionContext, log: LogOutputChannel) {
+    const module = context.asAbsolutePath('dist/server.js');
+    // Away from the workspace, a relative certificate path cannot name a file that the repository supplies.
+    const run = { module, transport: TransportKind.ipc, options: { cwd: homedir() } };
+    const debug = { ...run, options: { ...run.options, execArgv: ['--inspect=6009'] } };
+    this.client = new LanguageClient('keyheat', 'Keyheat', { run, debug }, this.options(log));
+    this.client.onNotification(STATUS, (status: Status) => this.update(status));
+    this.client.onDidChangeState(() => this.update(BLANK));
+  }
+
+  get running(): boolean {
+    return this.client.state !== State.Stopped && this.client.state !== State.StartFailed;
+  }
+
+  /** Whether the status item and the Keys view have anything to say. */
+  get visible(): boolean {
+    return this.gaveUp || (this.running && (this.wanted || Boolean(this.status.calls || this.status.failure)));
+  }
+
+  start(): Promise<void> {
+    this.gaveUp = false;
+    return this.inTurn(() => this.client.start());
+  }
+
+  stop(): Promise<void> {
+    return this.inTurn(async () => {
+      if (this.client.isRunning()) await this.client.stop();
+    });
+  }
+
+  /** Sends a request on the user's behalf, starting the server if need be. */
+  async ask<Method extends keyof Requests>(method: Method, params: Params<Method>, token?: CancellationToken): Promise<Result<Method>> {
+    if (!isEnabled()) throw new UserError('Keyheat is switched off by the setting keyheat.enable.');
+    this.wanted = true;
+    await this.start();
+    return this.client.sendRequest(method, params, token);
+  }
+
+  /** The client refuses to start while it is stopping, and the other way round. */
+  private inTurn(step: () => Promise<void>): Promise<void> {
+    const done = this.transition.then(step);
+    this.transition = done.catch(() => {});
+    return done;
+  }
+
+  private update(status: Status): void {
+    this.status = status;
+    this.changed.fire();
+  }
+
+  private options(log: LogOutputChannel): LanguageClientOptions {
+    let crashes: ReturnType<LanguageClient['createDefaultErrorHandler']> | undefined;
+    const handler = (): NonNullable<typeof crashes> => (crashes ??= this.client.createDefaultErrorHandler(MAX_RESTARTS));
+    return {
+      documentSelector: ['file', 'untitled'].flatMap((scheme) => LANGUAGES.map((language) => ({ scheme, language }))),
+      initializationOptions: (): InitializationOptions => ({ settings: workspace.getConfiguration().get('keyheat'), commandLinks: true }),
+      synchronize: { configurationSection: 'keyheat' },
+      diagnosticCollectionName: 'keyheat',
+      diagnosticPullOptions: { onChange: true, onFocus: true },
+      markdown: { isTrusted: { enabledCommands: Object.values(LINKED_COMMANDS) } },
+      outputChannel: log,
+      traceOutputChannel: withoutPayloads(log),
+      errorHandler: {
+        error: (...failure) => handler().error(...failure),
+        closed: async () => {
+          const result = await handler().closed();
+          this.gaveUp = result.action === CloseAction.DoNotRestart;
+          // One crash is mended at once, and is no reason to interrupt the user.
+          return { ...result, handled: !this.gaveUp };
+        },
+      },
+    };
+  }
+}
+
+export function isEnabled(): boolean {
+  return workspace.getConfiguration('keyheat').get('enable', true);
+}
+
+/** A verbose trace prints each request's parameters, and one of them is a password. This keeps only the line that names a message. */
+function withoutPayloads(log: LogOutputChannel): LogOutputChannel {
+  const trace = (message: string): void => {
+    const heading = /^(?:Sending|Received) \w+ '[^'\n]*'(?: in \d+ms)?/.exec(message);
+    if (heading) log.trace(heading[0]);
+  };
+  return Object.create(log, { trace: { value: trace } });
+}

@@ -1,0 +1,34 @@
+import { ViewColumn, window, type WebviewPanel } from 'vscode';
+import { LINKED_COMMANDS, type Page } from '../../../server/src/lsp/protocol';
+
+/** Shows the server's report page. It runs no script, loads no file, and its links can only open source lines. */
+export class ReportPanel {
+  private panel?: WebviewPanel;
+
+  show(page: Page): void {
+    if (this.panel) this.panel.reveal();
+    else {
+      const options = { enableCommandUris: [LINKED_COMMANDS.open], enableFindWidget: true, localResourceRoots: [] };
+      this.panel = window.createWebviewPanel('keyheat.report', page.title, ViewColumn.Beside, options);
+      this.panel.onDidDispose(() => (this.panel = undefined));
+    }
+    this.update(page);
+  }
+
+  /** Changes the page if it is still open, and leaves the focus where it is. */
+  update({ title, html }: Page): void {
+    if (!this.panel) return;
+    this.panel.title = title;
+    this.panel.webview.html = html;
+  }
+
+  /** Where code can open without covering the report. */
+  get codeColumn(): ViewColumn {
+    if (!this.panel?.active) return ViewColumn.Active;
+    return this.panel.viewColumn === ViewColumn.One ? ViewColumn.Beside : ViewColumn.One;
+  }
+
+  dispose(): void {
+    this.panel?.dispose();
+  }
+}

@@ -1,0 +1,120 @@
+import { DiagnosticSeverity, DiagnosticTag, MessageType, type Diagnostic } from 'vscode-languageserver';
+import { withoutBaselined } from '../engine/baseline';
+import { rulePage } from '../engine/catalogue';
+import type { Analysis } from '../model/analysis';
+import type { Finding, Severity } from '../model/finding';
+import { safe } from '../report/safe-text';
+import type { Editor } from './editor';
+import { fileOf, uriOf } from './places';
+import type { Project } from './project';
+import type { Status } from './protocol';
+
+const SEVERITY: Record<Severity, DiagnosticSeverity> = {
+  error: DiagnosticSeverity.Error,
+  warning: DiagnosticSeverity.Warning,
+  info: DiagnosticSeverity.Information,
+  hint: DiagnosticSeverity.Hint,
+};
+const NONE = '[]';
+
+/** Findings as diagnostics. An editor that can pulls those of its open documents; all others are pushed. */
+export class Diagnostics {
+  private readonly pulls: boolean;
+  private workspaceChecked = false;
+  private baselineFailure?: string;
+  /** What the editor was last given for each URI, as JSON. */
+  private readonly pulled = new Map<string, string>();
+  private readonly pushed = new Map<string, string>();
+
+  constructor(
+    private readonly editor: Editor,
+    private readonly project: Project,
+  ) {
+    this.pulls = editor.can.textDocument?.diagnostic !== undefined;
+    editor.connection.languages.diagnostics.on(async ({ textDocument: { uri } }) => {
+      const items = this.ofFile(await project.analysis(), fileOf(uri));
+      this.pulled.set(uri, JSON.stringify(items));
+      return { kind: 'full', items };
+    });
+    project.on('edited', async ({ uri }) => {
+      if (!this.pulls) this.push(uri, this.ofFile(await project.analysis(), fileOf(uri)));
+    });
+    editor.answer('keyheat/checkWorkspace', async () => {
+      const analysis = await project.engine.analyse();
+      this.workspaceChecked = true;
+      this.update(analysis);
+      const counts = { error: 0, warning: 0, info: 0, hint: 0 };
+      for (const { severity } of this.findings(analysis)) counts[severity]++;
+      return { counts, skippedFiles: new Set(analysis.problems.map(({ file }) => file)).size };
+    });
+  }
+
+  /** The findings that the user wants to see, of one file or of all. */
+  findings(analysis: Analysis, file?: string): Finding[] {
+    const hints = this.editor.settings.diagnostics?.hints !== false;
+    const wanted = analysis.findings(file).filter(({ severity }) => hints || severity !== 'hint');
+    try {
+      return withoutBaselined(analysis, wanted);
+    } catch (error) {
+      const message = `${this.editor.explain(error)} Until then, Keyheat shows every finding.`;
+      if (message !== this.baselineFailure) this.editor.show(MessageType.Warning, message);
+      this.baselineFailure = message;
+      return wanted;
+    }
+  }
+
+  /** Brings every file up to date: an edit in one changes the findings of others. */
+  update(analysis: Analysis | undefined, failure?: Status['failure']): void {
+    const next = new Map<string, Diagnostic[]>();
+    if (failure?.at) {
+      const { message, at } = failure;
+      next.set(at.uri, [{ source: 'keyheat', severity: DiagnosticSeverity.Error, range: at.range, message }]);
+    }
+    if (analysis && (this.workspaceChecked || this.editor.settings.diagnostics?.scope === 'workspace')) {
+      for (const finding of this.findings(analysis)) {
+        if (finding.severity === 'hint' || this.project.document(finding.at.file)) continue;
+        const uri = uriOf(finding.at.file);
+        if (!next.get(uri)?.push(this.convert(finding))) next.set(uri, [this.convert(finding)]);
+      }
+    }
+    const open = new Map(this.project.documents.map(({ uri }) => [uri, this.ofFile(analysis, fileOf(uri))]));
+    if (this.pulls) this.askToPull(open);
+    else open.forEach((items, uri) => next.set(uri, items));
+    for (const uri of new Set([...this.pushed.keys(), ...next.keys()])) this.push(uri, next.get(uri) ?? []);
+  }
+
+  private askToPull(open: Map<string, Diagnostic[]>): void {
+    let stale = false;
+    for (const [uri, last] of this.pulled) {
+      if (open.has(uri) && last === JSON.stringify(open.get(uri))) continue;
+      stale ||= open.has(uri);
+      this.pulled.delete(uri);
+    }
+    if (stale && this.editor.can.workspace?.diagnostics?.refreshSupport) void this.editor.connection.languages.diagnostics.refresh();
+  }
+
+  private push(uri: string, diagnostics: Diagnostic[]): void {
+    const json = JSON.stringify(diagnostics);
+    if (json === (this.pushed.get(uri) ?? NONE)) return;
+    if (json === NONE) this.pushed.delete(uri);
+    else this.pushed.set(uri, json);
+    void this.editor.connection.sendDiagnostics({ uri, diagnostics });
+  }
+
+  private ofFile(analysis: Analysis | undefined, file: string): Diagnostic[] {
+    return analysis && this.project.document(file) ? this.findings(analysis, file).map((finding) => this.convert(finding)) : [];
+  }
+
+  private convert({ rule, severity, at, message, related }: Finding): Diagnostic {
+    return {
+      source: 'keyheat',
+      code: rule,
+      codeDescription: { href: rulePage(rule) },
+      severity: SEVERITY[severity],
+      range: this.project.locate(at).range,
+      message: safe(message),
+      relatedInformation: related.map((place) => ({ location: this.project.locate(place.at), message: safe(place.message) })),
+      tags: rule === 'unused-suppression' ? [DiagnosticTag.Unnecessary] : undefined,
+    };
+  }
+}

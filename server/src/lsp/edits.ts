@@ -1,0 +1,36 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { basename } from 'node:path';
+import { CreateFile, Position, TextDocumentEdit, TextEdit, type WorkspaceEdit as LspEdit } from 'vscode-languageserver';
+import { TextDocument } from 'vscode-languageserver-textdocument';
+import type { WorkspaceEdit } from '../model/edit';
+import { UserError } from '../model/errors';
+import { uriOf } from './places';
+import type { Project } from './project';
+
+/** A fix as the protocol writes it. Throws if a file no longer holds the text that the fix was computed for. */
+export function toLspEdit(project: Project, { created, changed }: WorkspaceEdit): LspEdit {
+  // An edit that creates a file is not atomic. With the new files first, a failure leaves no import of a missing one.
+  const creations = created.flatMap(({ file, text }) => {
+    if (existsSync(file)) throw outOfDate(file);
+    const uri = uriOf(file);
+    return [CreateFile.create(uri), TextDocumentEdit.create({ uri, version: null }, [TextEdit.insert(Position.create(0, 0), text)])];
+  });
+  const changes = changed.map(({ file, before, edits }) => {
+    const open = project.document(file);
+    if ((open?.getText() ?? textOnDisk(file)) !== before) throw outOfDate(file);
+    const document = open ?? TextDocument.create(uriOf(file), '', 0, before);
+    const replacements = edits.map(({ start, end, text }) =>
+      TextEdit.replace({ start: document.positionAt(start), end: document.positionAt(end) }, text),
+    );
+    return TextDocumentEdit.create({ uri: document.uri, version: open?.version ?? null }, replacements);
+  });
+  return { documentChanges: [...creations, ...changes] };
+}
+
+export function outOfDate(file: string): UserError {
+  return new UserError(`${basename(file)} has changed since this fix was offered, so nothing was changed. Ask for the fix again.`);
+}
+
+function textOnDisk(file: string): string | undefined {
+  return existsSync(file) ? new TextDecoder().decode(readFileSync(file)) : undefined;
+}

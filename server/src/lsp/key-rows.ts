@@ -1,0 +1,39 @@
+import type { LiveSession } from '../engine/live/session';
+import type { Analysis } from '../model/analysis';
+import { rank, type Finding } from '../model/finding';
+import { locationId } from '../model/location';
+import { safe } from '../report/safe-text';
+import { brief } from './inlay-hints';
+import type { Project } from './project';
+import type { KeyRow } from './protocol';
+
+/** The key map for the Keys view. Keys with the gravest findings come first. */
+export function keyRows(project: Project, live: LiveSession, analysis: Analysis, findings: Finding[]): KeyRow[] {
+  const byKey = new Map<string | undefined, Finding[]>();
+  for (const finding of findings.filter(({ severity }) => severity !== 'hint').sort((a, b) => rank(b.severity) - rank(a.severity))) {
+    if (!byKey.get(finding.key)?.push(finding)) byKey.set(finding.key, [finding]);
+  }
+  const rows = analysis.keyMap.entries.map((entry, index, entries): KeyRow => {
+    const figures = live.cached(entry, analysis);
+    const uses = [...new Map(entry.uses.map((use) => [`${locationId(use.call.at)} ${use.call.command}`, use])).values()];
+    const { glob } = entry.pattern;
+    // Entries are sorted, so those of one glob under several clients stand together.
+    let twins = 0;
+    while (entries[index - twins - 1]?.pattern.glob === glob) twins++;
+    return {
+      id: `${twins} ${glob}`,
+      pattern: safe(`${entry.prefix?.glob ?? ''}${glob}`),
+      types: entry.types,
+      figures: figures && brief(figures),
+      findings: (byKey.get(glob) ?? []).map(({ rule, severity, message, at }) => ({
+        rule,
+        severity,
+        message: safe(message),
+        at: project.locate(at),
+      })),
+      uses: uses.map(({ call, key }) => ({ command: call.command, access: key.access, at: project.locate(call.at) })),
+    };
+  });
+  const gravity = ({ findings: [gravest] }: KeyRow): number => (gravest ? rank(gravest.severity) : 0);
+  return rows.sort((a, b) => gravity(b) - gravity(a));
+}

@@ -1,0 +1,129 @@
+import { WorkDoneProgress, type CancellationToken } from 'vscode-languageserver';
+import type { WorkDoneProgressBegin, WorkDoneProgressEnd, WorkDoneProgressReport } from 'vscode-languageserver';
+import { compareSnapshots } from '../engine/live/compare';
+import type { LiveSession } from '../engine/live/session';
+import { parseUrl } from '../model/connection-url';
+import { UserError } from '../model/errors';
+import type { ScanReport } from '../model/scan';
+import type { Snapshot } from '../model/snapshot';
+import type { TriageReport } from '../model/triage';
+import { counted, formatShare } from '../report/figures';
+import { comparisonHtml, reportHtml, type PageOptions } from '../report/html';
+import type { Editor } from './editor';
+import { linkTo } from './links';
+import type { Project } from './project';
+import { PARTIAL_REPORT, type Page, type Params } from './protocol';
+import type { StatusReporter } from './status';
+
+/** A new page loses the reader's place, so the results so far are sent seldom. */
+const PARTIAL_REPORT_MS = 3000;
+
+type Progress = (message: string, share?: number) => void;
+
+/** The requests that connect, measure, and save or load measurements. */
+export class LiveRequests {
+  private report?: ScanReport | TriageReport;
+  private running?: AbortController;
+
+  constructor(
+    private readonly editor: Editor,
+    private readonly project: Project,
+    private readonly live: LiveSession,
+    private readonly status: StatusReporter,
+  ) {
+    live.on('status', (connection) => status.connectionChanged(connection));
+    editor.answer('keyheat/connect', async ({ url, secrets }) => {
+      const parsed = parseUrl(url);
+      this.forget();
+      await live.connect(parsed.profile, { ...parsed.secrets, ...secrets });
+      return live.status;
+    });
+    editor.answer('keyheat/disconnect', () => {
+      this.forget();
+      return null;
+    });
+    editor.answer('keyheat/scan', (params, cancellation) =>
+      this.measure(params.workDoneToken, cancellation, (signal, progress) => this.scan(params, signal, progress)),
+    );
+    editor.answer('keyheat/triage', ({ workDoneToken, sampleSeconds }, cancellation) =>
+      this.measure(workDoneToken, cancellation, (signal, onProgress) => live.triage({ root: project.root, sampleSeconds, signal, onProgress })),
+    );
+    editor.answer('keyheat/report', () => {
+      if (!this.report) throw new UserError('There is no report yet. Run a scan or a triage first.');
+      return this.page(this.report);
+    });
+    editor.answer('keyheat/saveSnapshot', async ({ file }) => {
+      await (await import('../engine/live/snapshots')).writeSnapshot(file, this.snapshot());
+      return null;
+    });
+    editor.answer('keyheat/openSnapshot', async ({ file }) => this.keep(await live.load(await readSnapshot(file))));
+    editor.answer('keyheat/compareSnapshot', async ({ file }) => {
+      const comparison = compareSnapshots(await readSnapshot(file), this.snapshot());
+      return { title: 'Keyheat Comparison', html: comparisonHtml(comparison) };
+    });
+  }
+
+  private scan({ fullSpeed, dump }: Params<'keyheat/scan'>, signal: AbortSignal, progress: Progress): Promise<ScanReport> {
+    let sentAt = Date.now();
+    const onProgress = (report: ScanReport): void => {
+      const { covered, scanned, bigCount } = report;
+      progress(`${formatShare(covered)}, ${counted(scanned, 'key')}, ${counted(bigCount, 'big key')} so far`, covered);
+      if (Date.now() - sentAt < PARTIAL_REPORT_MS) return;
+      sentAt = Date.now();
+      void this.editor.connection.sendNotification(PARTIAL_REPORT, this.page(report));
+    };
+    return this.live.scan({ root: this.project.root, fullSpeed, dump, signal, onProgress });
+  }
+
+  private async measure(
+    token: string | undefined,
+    cancellation: CancellationToken,
+    work: (signal: AbortSignal, progress: Progress) => Promise<ScanReport | TriageReport>,
+  ): Promise<Page> {
+    // Two at once would double the load that pacing promises.
+    if (this.running) throw new UserError('A scan or a triage is already running. Wait for it, or cancel it.');
+    const running = (this.running = new AbortController());
+    if (cancellation.isCancellationRequested) running.abort();
+    cancellation.onCancellationRequested(() => running.abort());
+    const send = (step: WorkDoneProgressBegin | WorkDoneProgressReport | WorkDoneProgressEnd): void => {
+      if (token !== undefined) void this.editor.connection.sendProgress(WorkDoneProgress.type, token, step);
+    };
+    const progress: Progress = (message, share) => send({ kind: 'report', message, percentage: share && Math.floor(share * 100) });
+    send({ kind: 'begin', title: 'Keyheat' });
+    try {
+      return this.keep(await work(running.signal, progress));
+    } finally {
+      send({ kind: 'end' });
+      this.running = undefined;
+    }
+  }
+
+  private keep(report: ScanReport | TriageReport): Page {
+    this.report = report;
+    this.status.update({ hasReport: true });
+    return this.page(report);
+  }
+
+  private forget(): void {
+    this.running?.abort();
+    this.live.disconnect();
+    this.report = undefined;
+    this.status.update({ hasReport: false });
+  }
+
+  private snapshot(): Snapshot {
+    const snapshot = this.live.snapshot();
+    if (!snapshot) throw new UserError('A snapshot holds the results of a scan. Run a scan first.');
+    return snapshot;
+  }
+
+  private page(report: ScanReport | TriageReport): Page {
+    const options: PageOptions = { root: this.project.root };
+    if (this.editor.followsCommandLinks) options.link = (at) => linkTo(this.project.locate(at), true);
+    return { title: report.kind === 'scan' ? 'Keyheat Scan' : 'Keyheat Triage', html: reportHtml(report, options) };
+  }
+}
+
+async function readSnapshot(file: string): Promise<Snapshot> {
+  return (await import('../engine/live/snapshots')).readSnapshot(file);
+}

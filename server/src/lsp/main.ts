@@ -1,0 +1,70 @@
+// Starts the language server on the transport that the command line names: --stdio or --node-ipc.
+import { TextDocumentSyncKind, createConnection, type ServerCapabilities } from 'vscode-languageserver/node';
+import { LiveSession } from '../engine/live/session';
+import { CODE_ACTION_KINDS, CodeActions, EXPLAIN_REFUSAL } from './code-actions';
+import { Diagnostics } from './diagnostics';
+import { Editor } from './editor';
+import { hover } from './hover';
+import { inlayHints } from './inlay-hints';
+import { keyRows } from './key-rows';
+import { LiveRequests } from './live-requests';
+import { Project } from './project';
+import { references } from './references';
+import { StatusReporter } from './status';
+
+const CAPABILITIES: ServerCapabilities = {
+  textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental, save: true },
+  hoverProvider: true,
+  referencesProvider: true,
+  inlayHintProvider: true,
+  codeActionProvider: { codeActionKinds: CODE_ACTION_KINDS, resolveProvider: true },
+  executeCommandProvider: { commands: [EXPLAIN_REFUSAL] },
+  workspace: { workspaceFolders: { supported: true, changeNotifications: true } },
+};
+const PULLED = { identifier: 'keyheat', interFileDependencies: true, workspaceDiagnostics: false };
+
+const connection = createConnection();
+
+connection.onInitialize((params) => {
+  const editor = new Editor(connection, params);
+  const project = new Project(connection, params);
+  const live = new LiveSession(project.engine);
+  const status = new StatusReporter(editor, project);
+  const diagnostics = new Diagnostics(editor, project);
+  new CodeActions(editor, project);
+  new LiveRequests(editor, project, live, status);
+
+  connection.onHover((request) => hover(editor, project, live, request));
+  connection.onReferences((request) => references(project, request));
+  connection.languages.inlayHint.on((request) => (editor.settings.inlayHints === false ? [] : inlayHints(project, live, request)));
+  editor.answer('keyheat/keys', async () => {
+    const analysis = await project.analysis();
+    return analysis ? keyRows(project, live, analysis, diagnostics.findings(analysis)) : [];
+  });
+
+  function refresh(): void {
+    project.changed();
+    if (editor.can.workspace?.inlayHint?.refreshSupport) void connection.languages.inlayHint.refresh();
+  }
+  live.on('measurements', refresh);
+  live.on('status', refresh);
+  connection.onDidChangeConfiguration(({ settings }) => {
+    editor.settings = settings?.keyheat ?? editor.settings;
+    refresh();
+  });
+  project.on('settled', (outcome) => {
+    if (outcome instanceof Error) status.failed(outcome);
+    else status.analysed(outcome);
+    diagnostics.update(outcome instanceof Error ? undefined : outcome, status.current.failure);
+  });
+
+  connection.onInitialized(() => project.start());
+  connection.onShutdown(() => live.disconnect());
+  // A refresh that the editor declines, or a fault in one feature, must not end the others.
+  process.on('unhandledRejection', (error) => editor.explain(error));
+
+  const diagnosticProvider = params.capabilities.textDocument?.diagnostic && PULLED;
+  return { capabilities: { ...CAPABILITIES, diagnosticProvider }, serverInfo: { name: 'Keyheat' } };
+});
+
+connection.listen();

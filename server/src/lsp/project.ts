@@ -1,0 +1,131 @@
+import { EventEmitter } from 'node:events';
+import { homedir } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { DidChangeWatchedFilesNotification, TextDocuments, WatchKind } from 'vscode-languageserver';
+import type { Connection, InitializeParams, Location as LspLocation } from 'vscode-languageserver';
+import { TextDocument } from 'vscode-languageserver-textdocument';
+import { Engine } from '../engine/engine';
+import type { Analysis } from '../model/analysis';
+import type { Location } from '../model/location';
+import { fileOf, rangeOf, uriOf } from './places';
+import { LANGUAGES } from './protocol';
+
+/** Work that nobody is waiting for starts after this pause in the typing. */
+const SETTLE_MS = 150;
+
+/**
+ * Keeps the engine in step with the editor's folders, buffers and files.
+ * It emits `edited` at once for a changed buffer, and `settled` with the outcome of the analysis that follows a burst of changes.
+ */
+export class Project extends EventEmitter<{ edited: [TextDocument]; settled: [Analysis | Error] }> {
+  readonly engine: Engine;
+  private roots: string[];
+  private readonly buffers = new Map<string, TextDocument>();
+  private settling?: NodeJS.Timeout;
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly client: InitializeParams,
+  ) {
+    super();
+    const folders = client.workspaceFolders?.map(({ uri }) => uri) ?? (client.rootUri ? [client.rootUri] : []);
+    this.roots = pathsOf(folders);
+    this.engine = new Engine({ roots: this.roots, cache: true });
+    this.followBuffers();
+    connection.onDidChangeWatchedFiles(({ changes }) => this.filesChanged(changes.map(({ uri }) => uri)));
+  }
+
+  /** The folder whose keyheat.json speaks for a scan. */
+  get root(): string {
+    return this.roots[0] ?? homedir();
+  }
+
+  get documents(): TextDocument[] {
+    return [...this.buffers.values()];
+  }
+
+  /** Call once the editor is ready for requests. */
+  start(): void {
+    const { workspace } = this.client.capabilities;
+    if (workspace?.workspaceFolders) {
+      this.connection.workspace.onDidChangeWorkspaceFolders(({ added, removed }) => {
+        const gone = pathsOf(removed.map(({ uri }) => uri));
+        this.roots = [...this.roots.filter((root) => !gone.includes(root)), ...pathsOf(added.map(({ uri }) => uri))];
+        this.engine.setRoots(this.roots);
+        this.changed();
+      });
+    }
+    if (workspace?.didChangeWatchedFiles?.dynamicRegistration) {
+      // A deleted or renamed folder is reported once, under a name with no extension.
+      const watchers = [
+        { globPattern: '**/*', kind: WatchKind.Create | WatchKind.Delete },
+        { globPattern: '**/{*.js,*.jsx,*.mjs,*.cjs,*.ts,*.tsx,*.mts,*.cts,*.json,*.yaml,.gitignore}', kind: WatchKind.Change },
+      ];
+      void this.connection.client.register(DidChangeWatchedFilesNotification.type, { watchers });
+    }
+    this.changed();
+  }
+
+  /** The open document of a file, if it is one that Keyheat reads. */
+  document(file: string): TextDocument | undefined {
+    return this.buffers.get(file);
+  }
+
+  locate(at: Location): LspLocation {
+    const document = this.document(at.file);
+    if (!document) return { uri: uriOf(at.file), range: rangeOf(at) };
+    return { uri: document.uri, range: { start: document.positionAt(at.start), end: document.positionAt(at.end) } };
+  }
+
+  /** The analysis of every change so far. Nothing if it fails: `settled` tells of that, once. */
+  async analysis(): Promise<Analysis | undefined> {
+    return this.engine.analyse().catch(() => undefined);
+  }
+
+  /** For a user who is waiting: nothing, if the analysis takes longer than this. */
+  analysisWithin(milliseconds: number): Promise<Analysis | undefined> {
+    return Promise.race([this.analysis(), sleep(milliseconds, undefined)]);
+  }
+
+  /** Something that findings depend on has changed. */
+  changed(): void {
+    clearTimeout(this.settling);
+    const timer = setTimeout(async () => {
+      const outcome = await this.engine.analyse().catch((error: Error) => error);
+      if (this.settling === timer) this.emit('settled', outcome);
+    }, SETTLE_MS);
+    this.settling = timer;
+  }
+
+  private followBuffers(): void {
+    const documents = new TextDocuments(TextDocument);
+    documents.onDidChangeContent(({ document }) => {
+      if (!LANGUAGES.includes(document.languageId)) return;
+      const file = fileOf(document.uri);
+      this.buffers.set(file, document);
+      this.engine.setBuffer(file, document.getText(), document.languageId);
+      this.emit('edited', document);
+      this.changed();
+    });
+    documents.onDidClose(({ document }) => {
+      const file = fileOf(document.uri);
+      if (!this.buffers.delete(file)) return;
+      this.engine.closeBuffer(file);
+      this.changed();
+    });
+    // An editor that watches no files still tells of its own saves.
+    documents.onDidSave(({ document }) => this.filesChanged([document.uri]));
+    documents.listen(this.connection);
+  }
+
+  private filesChanged(uris: string[]): void {
+    const paths = pathsOf(uris).filter((path) => !/\/(?:node_modules|\.git)\//.test(path));
+    if (paths.length === 0) return;
+    this.engine.filesChanged(paths);
+    this.changed();
+  }
+}
+
+function pathsOf(uris: string[]): string[] {
+  return uris.filter((uri) => uri.startsWith('file:')).map(fileOf);
+}

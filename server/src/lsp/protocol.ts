@@ -1,0 +1,83 @@
+// What Keyheat adds to the Language Server Protocol. The extension imports this file; docs/editor.md describes it for other editors.
+import type { Location } from 'vscode-languageserver';
+import type { Access } from '../model/call';
+import type { ConnectionStatus, FailureKind, Secrets } from '../model/connection';
+import type { Severity } from '../model/finding';
+
+export const LANGUAGES = ['javascript', 'javascriptreact', 'typescript', 'typescriptreact'];
+
+/** The `keyheat` section of the editor's settings. */
+export interface Settings {
+  diagnostics?: { scope?: 'openFiles' | 'workspace'; hints?: boolean };
+  inlayHints?: boolean;
+}
+
+export interface InitializationOptions {
+  settings?: Settings;
+  /** The editor has the commands of `LINKED_COMMANDS`, and follows `command:` links to them. */
+  commandLinks?: boolean;
+}
+
+/** The only commands that a hover or a report may link to. `open` takes a URI, a line and a column. */
+export const LINKED_COMMANDS = {
+  open: 'keyheat.openLocation',
+  connect: 'keyheat.connect',
+  scan: 'keyheat.scan',
+} as const;
+
+export interface Status {
+  /** How many Redis calls the workspace makes. Absent until it has been analysed. */
+  calls?: number;
+  /** Why there is no analysis. */
+  failure?: { message: string; at?: Location };
+  connection: ConnectionStatus;
+  hasReport: boolean;
+}
+
+/** A row of the Keys view. */
+export interface KeyRow {
+  id: string;
+  pattern: string;
+  types: string[];
+  /** The last measured size and heat. */
+  figures?: string;
+  findings: { rule: string; severity: Severity; message: string; at: Location }[];
+  uses: { command: string; access: Access; at: Location }[];
+}
+
+export interface Page {
+  title: string;
+  html: string;
+}
+
+/** With a `workDoneToken`, a request reports its progress. */
+interface Tracked {
+  workDoneToken?: string;
+}
+
+/** Each request as a function of its parameters. A cancelled scan or triage answers with what it has so far. */
+export interface Requests {
+  'keyheat/keys'(params: object): KeyRow[];
+  'keyheat/checkWorkspace'(params: object): { counts: Record<Severity, number>; skippedFiles: number };
+  'keyheat/connect'(params: { url: string; secrets?: Secrets }): ConnectionStatus;
+  'keyheat/disconnect'(params: object): null;
+  'keyheat/scan'(params: Tracked & { fullSpeed?: boolean; dump?: string }): Page;
+  'keyheat/triage'(params: Tracked & { sampleSeconds?: number }): Page;
+  'keyheat/report'(params: object): Page;
+  'keyheat/saveSnapshot'(params: { file: string }): null;
+  'keyheat/openSnapshot'(params: { file: string }): Page;
+  'keyheat/compareSnapshot'(params: { file: string }): Page;
+}
+
+export type Params<Method extends keyof Requests> = Parameters<Requests[Method]>[0];
+export type Result<Method extends keyof Requests> = ReturnType<Requests[Method]>;
+
+/** The `data` of a failed `keyheat/connect`. */
+export interface FailureData {
+  kind?: FailureKind;
+}
+
+/** Carries a `Status`, after each analysis and each change of the connection. */
+export const STATUS = 'keyheat/status';
+/** Carries a `Page`: the results so far of a running scan. */
+export const PARTIAL_REPORT = 'keyheat/partialReport';

@@ -1,0 +1,51 @@
+import { MessageType } from 'vscode-languageserver';
+import type { Analysis } from '../model/analysis';
+import type { ConnectionStatus } from '../model/connection';
+import { UserError } from '../model/errors';
+import { counted, formatDuration } from '../report/figures';
+import type { Editor } from './editor';
+import type { Project } from './project';
+import { STATUS, type Status } from './protocol';
+
+/** Tells the editor how things stand, and writes to its log what is new. */
+export class StatusReporter {
+  current: Status = { connection: { state: 'disconnected' }, hasReport: false };
+  private logged = new Set<string>();
+
+  constructor(
+    private readonly editor: Editor,
+    private readonly project: Project,
+  ) {}
+
+  update(change: Partial<Status>): void {
+    this.current = { ...this.current, ...change };
+    void this.editor.connection.sendNotification(STATUS, this.current);
+  }
+
+  analysed({ keyMap, problems }: Analysis): void {
+    const { console } = this.editor.connection;
+    if (this.current.calls === undefined) {
+      const found = `${counted(keyMap.calls.length, 'Redis call')} and ${counted(keyMap.entries.length, 'key pattern')}`;
+      console.info(`Found ${found}, ${formatDuration(performance.now())} after the start.`);
+    }
+    const lines = new Set(problems.map(({ file, message }) => `${file}: ${message}`));
+    for (const line of lines) if (!this.logged.has(line)) console.warn(line);
+    this.logged = lines;
+    this.update({ calls: keyMap.calls.length, failure: undefined });
+  }
+
+  connectionChanged(connection: ConnectionStatus): void {
+    const { console } = this.editor.connection;
+    if (connection.state === 'reconnecting') console.warn(`Reconnecting to ${connection.label}. ${connection.reason}`);
+    else if (connection.state === 'connected') console.info(`Connected to ${connection.label}.`);
+    else if (connection.state === 'disconnected' && this.current.connection.state !== 'disconnected') console.info('Not connected.');
+    this.update({ connection });
+  }
+
+  failed(error: Error): void {
+    const message = this.editor.explain(error);
+    if (message !== this.current.failure?.message) this.editor.show(MessageType.Error, message);
+    const at = error instanceof UserError && error.at ? this.project.locate(error.at) : undefined;
+    this.update({ failure: { message, at } });
+  }
+}

@@ -1,0 +1,155 @@
+// Drives the workbench in Chromium with keys and the mouse, as a user would.
+import { join } from 'node:path';
+import { chromium, type Locator } from 'playwright-core';
+import { expect } from 'vitest';
+import which from 'which';
+import { until } from '../support/redis-server';
+import type { CodeServer } from './code-server';
+
+const PATIENCE = 60_000;
+
+/** The editor draws spaces as no-break ones. */
+const plain = (text: string) => text.replace(/[^\S\n]+/g, ' ');
+
+export type Workbench = Awaited<ReturnType<typeof openWorkbench>>;
+
+export async function openWorkbench({ origin }: CodeServer) {
+  const executablePath = process.env.CHROMIUM ?? which.sync('chromium', { nothrow: true });
+  if (!executablePath) throw new Error('Chromium is not on PATH. Set CHROMIUM, or run: sudo apt-get install -y chromium');
+  const browser = await chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'] });
+  const context = await browser.newContext({ viewport: { width: 1280, height: 760 }, permissions: ['clipboard-read', 'clipboard-write'] });
+  context.setDefaultTimeout(PATIENCE);
+  const page = await context.newPage();
+  const { keyboard, mouse } = page;
+
+  const editor = page.locator('.editor-group-container.active .editor-instance > .monaco-editor');
+  const quickInput = page.locator('.quick-input-widget');
+  const quickRows = quickInput.locator('.monaco-list-row:visible');
+  const hoverBox = page.locator('.monaco-resizable-hover .monaco-hover:visible');
+  const textOf = async (locator: Locator) => plain((await locator.allInnerTexts()).join('\n'));
+
+  /** Tries an action again until its effect shows: the workbench drops input while it starts or moves the focus. */
+  async function insist(what: string, action: () => Promise<unknown>, effect: Locator) {
+    await until(what, async () => (await action(), await effect.first().waitFor({ timeout: 4000 }), true), PATIENCE * 2);
+  }
+
+  /** Types in the quick input, and picks the row that reads so. */
+  async function pickAfter(shortcut: string, typed: string, label: string) {
+    const row = quickRows.filter({ hasText: label });
+    const type = async () => {
+      if (await quickInput.isVisible()) await keyboard.press('Escape');
+      await keyboard.press(shortcut);
+      await quickInput.locator('input[type=text]').fill(typed, { timeout: 4000 });
+    };
+    await insist(`"${label}" is listed`, type, row);
+    await row.first().click();
+  }
+
+  /** The middle of a piece of code in the active editor. */
+  function pointOf(code: string) {
+    const find = (lines: Element[], wanted: string) => {
+      for (const line of lines) {
+        const start = line.textContent.replace(/\s/g, ' ').indexOf(wanted);
+        if (start < 0) continue;
+        let offset = start + Math.floor(wanted.length / 2);
+        const texts = document.createTreeWalker(line, NodeFilter.SHOW_TEXT);
+        while (texts.nextNode() && offset >= texts.currentNode.textContent.length) offset -= texts.currentNode.textContent.length;
+        const range = document.createRange();
+        range.setStart(texts.currentNode, offset);
+        range.setEnd(texts.currentNode, offset + 1);
+        const { x, y, height } = range.getBoundingClientRect();
+        return { x: x + 2, y: y + height / 2 };
+      }
+    };
+    return until(`the editor shows ${code}`, () => editor.locator('.view-line').evaluateAll(find, code), PATIENCE);
+  }
+
+  async function clickOn(code: string) {
+    const { x, y } = await pointOf(code);
+    await mouse.click(x, y);
+  }
+
+  async function openFixes(code: string, title: RegExp) {
+    const row = page.locator('.action-widget .monaco-list-row').filter({ hasText: title });
+    const open = async () => {
+      await keyboard.press('Escape');
+      await clickOn(code);
+      await editor.locator('.lightBulbWidget:visible, .glyph-margin-widgets [class*=lightbulb]').first().click({ timeout: 4000 });
+    };
+    await insist(`the light bulb offers ${title}`, open, row);
+    return row.first();
+  }
+
+  const command = (title: string) => pickAfter('F1', `>${title}`, title);
+
+  return {
+    page,
+    editor,
+    quickInput,
+    hoverBox,
+    statusItem: page.locator('.statusbar-item[id$="keyheat.status"]'),
+    report: page.frameLocator('iframe.webview.ready').frameLocator('#active-frame'),
+    textOf,
+    command,
+    clickOn,
+    openFixes,
+    notifications: () => textOf(page.locator('.notification-list-item-message')),
+    activeTab: () => textOf(page.locator('.editor-group-container.active .tab.active')),
+    cursor: () => textOf(page.locator('[id="status.editor.selection"]')),
+    squiggles: (severity: string) => editor.locator(`.squiggly-${severity}`).count(),
+
+    /** `{ folder }`, `{ workspace }`, or nothing for an empty window. */
+    async open(what: Record<string, string> = { ew: 'true' }) {
+      await page.goto(`${origin}/?${new URLSearchParams(what)}`);
+      await page.locator('.statusbar-item').first().waitFor();
+    },
+    async openFile(name: string) {
+      await pickAfter('Control+P', name, name);
+      await page.locator('.editor-group-container.active .tab.active', { hasText: name }).waitFor();
+      await editor.locator('.view-line').first().waitFor();
+    },
+    async paste(text: string) {
+      await page.evaluate((copied) => navigator.clipboard.writeText(copied), text);
+      await keyboard.press('Control+V');
+    },
+    pick: (label: string | RegExp) => quickRows.filter({ hasText: label }).first().click(),
+    /** Waits for the quick input with this title, types, and presses Enter. */
+    async answer(title: string, text: string) {
+      await quickInput.locator('.quick-input-title', { hasText: title }).waitFor();
+      await quickInput.locator('.quick-input-box input').fill(text);
+      await keyboard.press('Enter');
+    },
+    async connect(url: string) {
+      await command('Keyheat: Connect to Redis');
+      await quickRows.filter({ hasText: 'Fill in a form' }).waitFor();
+      await quickInput.locator('.quick-input-box input').fill(url);
+      await quickRows.filter({ hasText: 'Connect to' }).click();
+    },
+    /** Rests the mouse on a piece of code until the hover holds `awaited`, and gives its text. */
+    async hover(code: string, awaited: string | RegExp) {
+      const rest = async () => {
+        await keyboard.press('Escape');
+        await mouse.move(0, 0);
+        const { x, y } = await pointOf(code);
+        await mouse.move(x, y, { steps: 2 });
+      };
+      await insist(`the hover on ${code} shows ${awaited}`, rest, hoverBox.filter({ hasText: awaited }));
+      return textOf(hoverBox);
+    },
+    async applyFix(code: string, title: RegExp) {
+      // A transparent layer guards the menu until the mouse moves.
+      const { x, y, height } = await (await openFixes(code, title)).boundingBox();
+      await mouse.move(x + 60, y + height / 2, { steps: 3 });
+      await mouse.click(x + 60, y + height / 2);
+    },
+    /** With KEYHEAT_SCREENSHOTS set to a folder, saves a picture of the window there. */
+    async screenshot(name: string, clip?: { x: number; y: number; width: number; height: number }) {
+      const folder = process.env.KEYHEAT_SCREENSHOTS;
+      if (folder) await page.screenshot({ path: join(folder, `${name}.png`), clip, animations: 'disabled' });
+    },
+    async expectStatus(text: string) {
+      await expect.poll(() => this.statusItem.locator('a').getAttribute('aria-label')).toContain(text);
+    },
+    close: () => browser.close(),
+  };
+}
