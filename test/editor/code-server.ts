@@ -39,9 +39,8 @@ export async function startCodeServer({ trusted = true, settings = {} } = {}) {
   const program = await findProgram('code-server');
   const home = mkdtempSync(join(tmpdir(), 'keyheat-editor-'));
   const data = join(home, '.editor');
-  const setSettings = (more: object) => writeFileSync(join(data, 'User/settings.json'), JSON.stringify({ ...QUIET, ...settings, ...more }));
   mkdirSync(join(data, 'User'), { recursive: true });
-  setSettings({});
+  writeFileSync(join(data, 'User/settings.json'), JSON.stringify({ ...QUIET, ...settings }));
 
   // A home of its own keeps the example's copy and the cache out of the user's.
   const env = { HOME: home, PATH: `${dirname(program)}${delimiter}${process.env.PATH}`, EXTENSIONS_GALLERY: '{}' };
@@ -59,7 +58,6 @@ export async function startCodeServer({ trusted = true, settings = {} } = {}) {
   return {
     home,
     origin: `http://${address}`,
-    setSettings,
     /** The process ids of the Keyheat language servers that this editor runs. */
     async languageServers(): Promise<number[]> {
       const { stdout } = await run('ps', ['-A', '-ww', '-o', 'pid=,args=']);

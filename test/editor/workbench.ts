@@ -80,6 +80,12 @@ export async function openWorkbench({ origin }: CodeServer) {
     return row.first();
   }
 
+  /** With KEYHEAT_SCREENSHOTS set to a folder, saves a picture of the window there. */
+  async function screenshot(name: string, clip?: { x: number; y: number; width: number; height: number }) {
+    const folder = process.env.KEYHEAT_SCREENSHOTS;
+    if (folder) await page.screenshot({ path: join(folder, `${name}.png`), clip, animations: 'disabled' });
+  }
+
   const command = (title: string) => pickAfter('F1', `>${title}`, title);
 
   return {
@@ -142,11 +148,9 @@ export async function openWorkbench({ origin }: CodeServer) {
       await mouse.move(x + 60, y + height / 2, { steps: 3 });
       await mouse.click(x + 60, y + height / 2);
     },
-    /** With KEYHEAT_SCREENSHOTS set to a folder, saves a picture of the window there. */
-    async screenshot(name: string, clip?: { x: number; y: number; width: number; height: number }) {
-      const folder = process.env.KEYHEAT_SCREENSHOTS;
-      if (folder) await page.screenshot({ path: join(folder, `${name}.png`), clip, animations: 'disabled' });
-    },
+    screenshot,
+    /** A screenshot of the code alone, for the docs and the walkthrough. */
+    picture: async (name: string) => screenshot(name, { ...(await page.locator('.part.editor').boundingBox()), height: 460 }),
     async expectStatus(text: string) {
       await expect.poll(() => this.statusItem.locator('a').getAttribute('aria-label')).toContain(text);
     },

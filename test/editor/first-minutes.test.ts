@@ -1,0 +1,198 @@
+// A new user's first five minutes, in order, from the installed .vsix.
+import { execFile } from 'node:child_process';
+import { readFileSync, readdirSync, symlinkSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { promisify } from 'node:util';
+import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { findProgram } from '../support/programs';
+import { LFU, startRedis } from '../support/redis-server';
+import { startCodeServer } from './code-server';
+import { openWorkbench, type Workbench } from './workbench';
+
+const run = promisify(execFile);
+const PASSWORD = 'tangerine-0wl-41';
+const SHARD_HASH = /[Ss]hard/;
+
+let redis, codeServer, example: string;
+let ui: Workbench;
+
+const urlOf = (db: number) => `redis://:${PASSWORD}@${redis.address}/${db}`;
+const seed = (db: number) => run(process.execPath, ['test/example/seed.mjs', urlOf(db)]);
+const sources = () =>
+  Object.fromEntries(
+    readdirSync(join(example, 'src'), { recursive: true, encoding: 'utf8' })
+      .filter((file) => file.endsWith('.ts'))
+      .map((file) => [file, readFileSync(join(example, 'src', file), 'utf8')]),
+  );
+
+/** Saves until the files on disk pass the check: an edit arrives some time after the click. */
+const expectSaved = () => expect.poll(async () => (await ui.command('File: Save All'), sources()), { interval: 1000 });
+
+beforeAll(async () => {
+  // Without decay, two readings of a counter agree however far apart they are.
+  redis = await startRedis({ config: { ...LFU, 'lfu-decay-time': 0, requirepass: PASSWORD }, client: { password: PASSWORD } });
+  await seed(0);
+  const theme = process.env.KEYHEAT_THEME ?? 'Default Dark Modern';
+  codeServer = await startCodeServer({ settings: { 'workbench.colorTheme': theme, 'keyheat.trace.server': 'verbose' } });
+  example = join(codeServer.home, 'keyheat-example');
+  ui = await openWorkbench(codeServer);
+  await ui.open();
+});
+
+afterEach(({ task }) => (task.result.state === 'fail' ? ui.screenshot(`failed ${task.name}`) : undefined));
+afterAll(() => Promise.all([ui?.close(), codeServer?.stop(), redis?.stop()]));
+
+test('the walkthrough opens a snippet, and pasted code is checked too', async () => {
+  await ui.command('Keyheat: Get Started');
+  await ui.page.locator('.getting-started-step', { hasText: 'Paste a snippet' }).waitFor();
+  await expect.poll(() => ui.page.locator('.getting-started-media img').evaluate((image) => image.naturalWidth)).toBeGreaterThan(0);
+  await ui.screenshot('walkthrough');
+  await ui.page.locator('.getting-started-step', { hasText: 'Paste a snippet' }).click();
+  await ui.page.getByRole('button', { name: 'Try a Snippet', exact: true }).click();
+  await expect.poll(() => ui.squiggles('warning')).toBeGreaterThan(0);
+
+  await ui.command('View: Toggle Maximize Editor Group');
+  expect(await ui.hover('hgetall', 'unbounded-read')).toContain('product:views');
+  await ui.picture('snippet');
+  await ui.clickOn('declare');
+  await ui.page.keyboard.press('Control+A');
+  await ui.paste("const sessions = await redisClient.keys('session:*');\n");
+  expect(await ui.hover('keys(', 'keyspace-walk')).toContain('KEYS');
+  await ui.command('View: Revert and Close Editor');
+});
+
+test('the example shows squiggles, and a hover tells of a key with no connection', async () => {
+  await ui.page.locator('.getting-started-step', { hasText: 'See hazards' }).click();
+  await ui.page.getByRole('button', { name: 'Open the Example', exact: true }).click();
+  await ui.page.waitForURL(/keyheat-example/);
+  await ui.expectStatus('Not connected');
+  await ui.openFile('reports.ts');
+  await expect.poll(() => ui.squiggles('warning')).toBeGreaterThanOrEqual(2);
+  expect(await ui.hover('hgetall', 'unbounded-read')).toMatch(/product:views.*traffic\.ts/s);
+  await ui.picture('findings');
+
+  expect(await ui.hover('productViews', 'Connect')).toMatch(/product:views · Redis hash.*Read by.*reports\.ts:5/s);
+  await ui.screenshot('hover-unconnected');
+  await ui.hoverBox.getByText(/^traffic\.ts:\d+$/).first().click();
+  await expect.poll(ui.activeTab).toContain('traffic.ts');
+});
+
+test('Connect asks for the password, and then a hover agrees with redis-cli', async () => {
+  await ui.command('Developer: Set Log Level');
+  await ui.pick(/^\W*Trace/);
+  await ui.hover('keys.visits', 'Connect');
+  await ui.hoverBox.getByText('Connect', { exact: true }).click();
+  await ui.quickInput.getByText('Fill in a form').waitFor();
+  await ui.screenshot('connect');
+  await ui.pick('Fill in a form');
+  await ui.pick(/^Address/);
+  await ui.answer('Address', redis.address);
+  await ui.quickInput.getByText(`redis://${redis.address}`).waitFor();
+  await ui.screenshot('connect-form');
+  await ui.pick(/^\W*Connect/);
+  await ui.quickInput.getByText('Password for').waitFor();
+  await ui.screenshot('connect-password');
+  await ui.answer('Password for', PASSWORD);
+  await ui.expectStatus(`Connected to ${redis.address}`);
+
+  const cli = async (...words: string[]) =>
+    Number((await run(await findProgram('redis', 'redis-cli'), ['-u', redis.url, '-a', PASSWORD, ...words])).stdout);
+  await ui.openFile('settings.ts');
+  const hot = await ui.hover('keys.settings', /OBJECT FREQ/);
+  expect(hot).toContain(`OBJECT FREQ ${await cli('OBJECT', 'FREQ', 'shop:settings')} of 255`);
+  expect(hot).toContain(`MEMORY USAGE ${await cli('MEMORY', 'USAGE', 'shop:settings')} bytes`);
+
+  await ui.openFile('reports.ts');
+  await expect.poll(() => ui.textOf(ui.editor.locator('.view-lines'))).toMatch(/productViews ?[\d.]+ MB/);
+  expect(await ui.hover('productViews', '40,000 fields')).toContain('over 5,000 elements');
+  await ui.picture('hover');
+});
+
+test('the Keys view and Find References lead to the uses of a key', async () => {
+  await ui.command('View: Show Keyheat');
+  const rows = ui.page.locator('.sidebar .monaco-list-row');
+  await rows.filter({ hasText: /product:views.*hash.*MB/ }).click();
+  await rows.filter({ hasText: 'HINCRBY' }).click();
+  await expect.poll(ui.activeTab).toContain('traffic.ts');
+  await ui.screenshot('keys');
+
+  await ui.openFile('keys.ts');
+  await ui.clickOn('product:views');
+  await ui.page.keyboard.press('Shift+F12');
+  await expect.poll(() => ui.textOf(ui.page.locator('.ref-tree'))).toMatch(/reports\.ts.*traffic\.ts/s);
+  await ui.screenshot('references');
+  await ui.page.keyboard.press('Escape');
+});
+
+test('a scan ends in a report whose links open the line, by mouse and by keyboard', async () => {
+  await ui.page.keyboard.press('Control+B');
+  await ui.command('Keyheat: Scan for Big and Hot Keys');
+  await ui.report.locator('.totals', { hasText: '100%' }).waitFor();
+  const line = (key: string) => ui.report.locator('tr', { hasText: key }).first().getByRole('link').first();
+
+  await line('shop:settings').focus();
+  await ui.page.keyboard.press('Enter');
+  await expect.poll(ui.activeTab).toContain('settings.ts');
+  const [, file, number] = /(\w+\.ts):(\d+)/.exec(await line('product:views').innerText());
+  await line('product:views').click();
+  await expect.poll(ui.activeTab).toContain(file);
+  expect(await ui.cursor()).toContain(`Ln ${number},`);
+  await ui.screenshot('report');
+  await ui.command('View: Close Editors in Other Groups');
+});
+
+test('a fix rewrites several files, and one Undo takes it back', async () => {
+  const before = sources();
+  await ui.openFile('reports.ts');
+  await ui.openFixes('hgetall', SHARD_HASH);
+  await ui.picture('fixes');
+  await ui.applyFix('hgetall', SHARD_HASH);
+  await expectSaved().toSatisfy((now) => ['reports.ts', 'traffic.ts'].every((file) => now[file] !== before[file]));
+  expect(Object.keys(sources()).length).toBeGreaterThan(Object.keys(before).length);
+  await ui.screenshot('fixed');
+
+  await ui.clickOn('mostViewed');
+  await ui.page.keyboard.press('Control+Z');
+  await ui.page.getByRole('button', { name: /Undo in \d+ Files/ }).click();
+  await expectSaved().toEqual(before);
+});
+
+test('after the UNLINK, cache and shard fixes the example compiles and gives the same answers', async () => {
+  for (const [file, code, title] of [
+    ['reports.ts', '.del(', /UNLINK/],
+    ['settings.ts', '.get(', /[Cc]ache/],
+    ['traffic.ts', '.incr(', /[Ss]hard|[Ss]plit|[Ss]pread/],
+    ['reports.ts', 'hgetall', SHARD_HASH],
+  ] as const) {
+    const before = sources()[file];
+    await ui.openFile(file);
+    await ui.applyFix(code, title);
+    await expectSaved().toSatisfy((now) => now[file] !== before);
+  }
+
+  symlinkSync(resolve('node_modules'), join(example, 'node_modules'));
+  await run(resolve('node_modules/.bin/tsc'), ['-p', example]);
+  const answers = async (folder: string, db: number) => {
+    await seed(db);
+    const env = { ...process.env, SHOP_REDIS_URL: urlOf(db) };
+    return (await run(resolve('node_modules/.bin/tsx'), [join(folder, 'src/smoke.ts')], { env })).stdout;
+  };
+  expect(await answers(example, 1)).toBe(await answers('test/example', 2));
+});
+
+test('after a reload nothing connects until asked, and the saved password is used', async () => {
+  await ui.page.reload();
+  await ui.expectStatus('Not connected');
+  await ui.statusItem.click();
+  await ui.quickInput.getByText('Connect to Redis').waitFor();
+  await ui.screenshot('menu');
+  await ui.pick('Connect to Redis');
+  await ui.pick(redis.address);
+  await ui.expectStatus(`Connected to ${redis.address}`);
+});
+
+test('the password is in no file, although the protocol was traced verbosely', () => {
+  const files = codeServer.writtenFiles();
+  expect(files.some(({ text }) => text.includes("Sending request 'keyheat/connect"))).toBe(true);
+  expect(files.filter(({ text }) => text.includes(PASSWORD)).map(({ path }) => path)).toEqual([]);
+});
