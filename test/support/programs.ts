@@ -15,11 +15,12 @@ const CONDA_PACKAGES = {
   'redis-6': 'redis-server=6.2',
   valkey: 'valkey-server',
   'code-server': 'code-server',
+  nvim: 'nvim',
 };
 
 /** `redis` is whichever Redis is easiest to get. The others are those very builds. */
 export type Build = 'redis' | keyof typeof CONDA_PACKAGES;
-export type RedisBuild = Exclude<Build, 'code-server'>;
+export type RedisBuild = Exclude<Build, 'code-server' | 'nvim'>;
 
 /** The build that tests start unless they name one. `npm run test:servers` sets it. */
 export const DEFAULT_REDIS = (process.env.KEYHEAT_TEST_SERVER ?? 'redis') as RedisBuild;
