@@ -32,7 +32,7 @@ beforeAll(async () => {
   // Without decay, two readings of a counter agree however far apart they are.
   redis = await startRedis({ config: { ...LFU, 'lfu-decay-time': 0, requirepass: PASSWORD }, client: { password: PASSWORD } });
   await seed(0);
-  const theme = process.env.KEYHEAT_THEME ?? 'Default Dark Modern';
+  const theme = process.env.KEYHEAT_THEME ?? 'Dark Modern';
   codeServer = await startCodeServer({ settings: { 'workbench.colorTheme': theme, 'keyheat.trace.server': 'verbose' } });
   example = join(codeServer.home, 'keyheat-example');
   ui = await openWorkbench(codeServer);

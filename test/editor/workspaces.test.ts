@@ -37,7 +37,7 @@ function project(name: string, files: Record<string, string>): string {
 }
 
 describe('in a trusted workspace', () => {
-  useEditor({ settings: { 'workbench.colorTheme': process.env.KEYHEAT_THEME ?? 'Default Light Modern' } });
+  useEditor({ settings: { 'workbench.colorTheme': process.env.KEYHEAT_THEME ?? 'Light Modern' } });
 
   test('without Redis, no language server keeps running and nothing is shown', async () => {
     const files = { 'package.json': '{}', 'sum.js': '// Redistribution is allowed.\n', 'todo.js': '// Try Redis one day.\n' };

@@ -1,0 +1,51 @@
+import { expect, test } from 'vitest';
+import { VIEWS, editorOn, folderWith, openProject, textAt } from './project';
+
+test('a hover on a constant or its literal gives the pattern, the type, the slot and the uses', async () => {
+  const { editor } = await openProject(VIEWS, { initializationOptions: { commandLinks: true } });
+  await editor.open('report.ts');
+  await editor.open('redis.ts');
+  await editor.diagnostics('redis.ts');
+  const hover = await editor.hover('report.ts', 'VIEWS)');
+  expect(hover).toMatch(/^\*\*`product:views`\*\* · Redis hash · shared by all users · slot \d+/);
+  expect(hover).toMatch(/Read by.*HGETALL \[report\.ts:3\]\(command:keyheat\.openLocation\?/);
+  expect(hover).toMatch(/Written by.*HINCRBY \[count\.ts:3\]/);
+  expect(hover).toContain('[Connect](command:keyheat.connect)');
+  expect(await editor.hover('redis.ts', 'product:views')).toBe(hover);
+  expect(await editor.hover('report.ts', 'reset')).toBeUndefined();
+});
+
+test('a hover names what a pattern varies by, and gives other editors plain links', async () => {
+  const { editor } = await openProject({ 'cart.ts': 'declare const redis: any;\nexport const cart = (userId) => redis.get(`cart:${userId}`);\n' });
+  await editor.open('cart.ts');
+  const hover = await editor.hover('cart.ts', 'cart:');
+  expect(hover).toContain('**`cart:*`** · Redis string · one per `userId`');
+  expect(hover).toContain('cart.ts#L2)');
+  expect(hover).not.toContain('command:');
+});
+
+test('a hover answers from its own document while the workspace is being indexed', async () => {
+  const filler = Array.from({ length: 100 }, (_, index) => `export const get${index} = (id) => redis.get('k${index}:' + id);\n`).join('');
+  const files = Array.from({ length: 150 }, (_, index) => [`f${index}.ts`, `// ${index}\ndeclare const redis: any;\n${filler}`]);
+  const editor = await editorOn([folderWith(Object.fromEntries(files))]);
+  await editor.open('untitled:new', "declare const redis: any;\nredis.smembers('online');\n");
+  expect(await editor.hover('untitled:new', 'online')).toMatch(/`online`.*Redis set.*other files may be missing/s);
+  await editor.diagnostics('untitled:new');
+  expect(await editor.hover('untitled:new', 'online')).not.toContain('other files');
+});
+
+test('references list every use of a key, and where it is spelled', async () => {
+  const { editor } = await openProject(VIEWS);
+  await editor.open('count.ts');
+  const found = await editor.references('count.ts', 'VIEWS, productId');
+  const texts = found.map(({ uri, range }) => textAt(editor.text(uri.slice(uri.lastIndexOf('/') + 1)), range));
+  expect(texts).toEqual(['hincrby(VIEWS, productId, 1)', "'product:views'", 'hgetall(VIEWS)', 'del(VIEWS)']);
+});
+
+test('the key list puts keys with findings first', async () => {
+  const { editor } = await openProject({ ...VIEWS, 'a.ts': "import { redis } from './redis';\nredis.set('a:lock', '1', 'EX', 5);\n" });
+  const rows = await editor.request('keyheat/keys', {});
+  expect(rows.map(({ pattern, types }) => [pattern, ...types])).toEqual([['product:views', 'hash'], ['a:lock', 'string']]);
+  expect(rows[0].uses.map(({ command }) => command)).toEqual(['HINCRBY', 'HGETALL', 'DEL']);
+  expect(rows[0].findings.map(({ rule }) => rule)).toContain('unbounded-read');
+});
