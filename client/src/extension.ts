@@ -4,7 +4,7 @@ import { checkWorkspace, fixAll } from './checking';
 import { Connector } from './connection/connector';
 import { Profiles } from './connection/profiles';
 import { openExample, openWalkthrough, trySnippet } from './first-steps';
-import { LanguageServer, isEnabled } from './language-server';
+import { LanguageServer } from './language-server';
 import { Measuring } from './live/measuring';
 import { compareSnapshot, openSnapshot, saveSnapshot } from './live/snapshots';
 import { notifyError } from './notifications';
@@ -39,7 +39,7 @@ export function activate(context: ExtensionContext): void {
     'keyheat.openExample': () => openExample(context),
     'keyheat.trySnippet': trySnippet,
     'keyheat.showLog': () => log.show(),
-    'keyheat.restart': () => server.stop().then(() => (isEnabled() ? server.start() : undefined)),
+    'keyheat.restart': () => server.restart(),
     [LINKED_COMMANDS.open]: (uri: string, line: number, column: number) =>
       window.showTextDocument(Uri.parse(uri), { selection: new Range(line, column, line, column), viewColumn: report.codeColumn }),
   };
@@ -68,7 +68,7 @@ export function deactivate(): Promise<void> | undefined {
 }
 
 /** The `when` clauses of package.json read these. */
-function setContextKeys({ visible, status }: LanguageServer): void {
-  const keys = { active: visible, connected: status.connection.state !== 'disconnected', hasReport: status.hasReport };
+function setContextKeys({ visible, connected, status }: LanguageServer): void {
+  const keys = { active: visible, connected, hasReport: status.hasReport };
   for (const [name, value] of Object.entries(keys)) void commands.executeCommand('setContext', `keyheat.${name}`, value);
 }

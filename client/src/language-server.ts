@@ -19,6 +19,9 @@ export class LanguageServer {
 
   private readonly changed = new EventEmitter<void>();
   readonly onChange = this.changed.event;
+  private readonly restartedWhileConnected = new EventEmitter<void>();
+  readonly onRestartWhileConnected = this.restartedWhileConnected.event;
+  private lostConnection = false;
   private transition: Promise<unknown> = Promise.resolve();
 
   constructor(context: ExtensionContext, log: LogOutputChannel) {
@@ -28,11 +31,19 @@ export class LanguageServer {
     const debug = { ...run, options: { ...run.options, execArgv: ['--inspect=6009'] } };
     this.client = new LanguageClient('keyheat', 'Keyheat', { run, debug }, this.options(log));
     this.client.onNotification(STATUS, (status: Status) => this.update(status));
-    this.client.onDidChangeState(() => this.update(BLANK));
+    this.client.onDidChangeState(({ oldState, newState }) => {
+      if (oldState === State.Running) this.lostConnection = this.connected && this.wanted;
+      this.update(BLANK);
+      if (newState === State.Running && this.lostConnection) this.restartedWhileConnected.fire();
+    });
   }
 
   get running(): boolean {
     return this.client.state !== State.Stopped && this.client.state !== State.StartFailed;
+  }
+
+  get connected(): boolean {
+    return this.status.connection.state !== 'disconnected';
   }
 
   /** Whether the status item and the Keys view have anything to say. */
@@ -46,9 +57,13 @@ export class LanguageServer {
   }
 
   stop(): Promise<void> {
-    return this.inTurn(async () => {
-      if (this.client.isRunning()) await this.client.stop();
-    });
+    this.wanted = false;
+    return this.end();
+  }
+
+  async restart(): Promise<void> {
+    await this.end();
+    if (isEnabled()) await this.start();
   }
 
   /** Sends a request on the user's behalf, starting the server if need be. */
@@ -57,6 +72,12 @@ export class LanguageServer {
     this.wanted = true;
     await this.start();
     return this.client.sendRequest(method, params, token);
+  }
+
+  private end(): Promise<void> {
+    return this.inTurn(async () => {
+      if (this.client.isRunning()) await this.client.stop();
+    });
   }
 
   /** The client refuses to start while it is stopping, and the other way round. */

@@ -1,5 +1,5 @@
 import { ProgressLocation, commands, window, workspace } from 'vscode';
-import { ResponseError, State } from 'vscode-languageclient/node';
+import { ResponseError } from 'vscode-languageclient/node';
 import { inert } from '../../../server/src/lsp/markdown';
 import type { FailureData } from '../../../server/src/lsp/protocol';
 import type { Secrets } from '../../../server/src/model/connection';
@@ -12,16 +12,13 @@ import type { Profiles } from './profiles';
 
 /** The only way to a Redis server. Each connection starts from a choice that the user makes in this window. */
 export class Connector {
-  private current?: { url: string; secrets: Secrets };
+  private last?: { url: string; secrets: Secrets };
 
   constructor(
     private readonly server: LanguageServer,
     private readonly profiles: Profiles,
   ) {
-    // A restarted language server has lost the connection that the user asked for.
-    server.client.onDidChangeState(({ newState }) => {
-      if (newState === State.Running && this.current) server.client.sendRequest('keyheat/connect', this.current).catch(notifyError);
-    });
+    server.onRestartWhileConnected(() => this.last && server.ask('keyheat/connect', this.last).catch(notifyError));
   }
 
   /** Gives false if the user backs out, or the server cannot be reached. */
@@ -33,11 +30,10 @@ export class Connector {
   }
 
   async ensureConnected(): Promise<boolean> {
-    return this.current !== undefined || this.connect();
+    return this.server.connected || this.connect();
   }
 
   async disconnect(): Promise<void> {
-    this.current = undefined;
     if (this.server.running) await this.server.ask('keyheat/disconnect', {});
   }
 
@@ -57,7 +53,7 @@ export class Connector {
       password: target.secrets.password ?? saved.password,
       sentinelPassword: target.secrets.sentinelPassword ?? saved.sentinelPassword,
     };
-    this.current = undefined;
+    this.last = undefined;
     try {
       const progress = { location: ProgressLocation.Window, title: `Connecting to ${label}` };
       await window.withProgress(progress, () => this.server.ask('keyheat/connect', { url, secrets }));
@@ -71,7 +67,7 @@ export class Connector {
       void window.showErrorMessage(inert(error.message), 'Edit Connection').then((pick) => pick && this.edit(target).catch(notifyError));
       return false;
     }
-    this.current = { url, secrets };
+    this.last = { url, secrets };
     await this.profiles.save(target, secrets);
     return true;
   }

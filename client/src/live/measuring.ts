@@ -3,6 +3,7 @@ import { ProgressLocation, window, workspace } from 'vscode';
 import { WorkDoneProgress } from 'vscode-languageclient';
 import { inert } from '../../../server/src/lsp/markdown';
 import { PARTIAL_REPORT, type Page, type Params } from '../../../server/src/lsp/protocol';
+import { SAMPLE_WARNING } from '../../../server/src/model/triage';
 import { requireTrust, type Connector } from '../connection/connector';
 import type { LanguageServer } from '../language-server';
 import type { ReportPanel } from '../views/report-panel';
@@ -34,11 +35,8 @@ export class Measuring {
 
   async triageWithSample(): Promise<void> {
     if (!(await this.connector.ensureConnected())) return;
-    const detail =
-      'Keyheat watches the busiest node with HOTKEYS where the server has it, which discards the results of an earlier HOTKEYS ' +
-      'session. Otherwise it uses MONITOR, which slows a busy server while it runs. It keeps key names only.';
     const choices = SAMPLE_SECONDS.map((seconds) => ({ title: `${seconds} Seconds`, seconds }));
-    const choice = await window.showWarningMessage('Sample live traffic?', { modal: true, detail }, ...choices);
+    const choice = await window.showWarningMessage('Sample live traffic?', { modal: true, detail: SAMPLE_WARNING }, ...choices);
     if (choice) await this.run('Triage', 'keyheat/triage', { sampleSeconds: choice.seconds });
   }
 

@@ -49,8 +49,8 @@ function lookOf({ gaveUp, status: { connection, failure, calls } }: LanguageServ
 }
 
 async function showMenu(server: LanguageServer): Promise<void> {
-  const { connection, failure, hasReport } = server.status;
-  const connected = connection.state !== 'disconnected';
+  const { connected } = server;
+  const { failure, hasReport } = server.status;
   const entry = (shown: unknown, label: string, command: string, ...args: unknown[]): { label: string; run(): unknown }[] =>
     shown ? [{ label, run: () => commands.executeCommand(command, ...args) }] : [];
   const start = failure?.at?.range.start;

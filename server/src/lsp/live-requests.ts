@@ -56,7 +56,12 @@ export class LiveRequests {
       await (await import('../engine/live/snapshots')).writeSnapshot(file, this.snapshot());
       return null;
     });
-    editor.answer('keyheat/openSnapshot', async ({ file }) => this.keep(await live.load(await readSnapshot(file))));
+    editor.answer('keyheat/openSnapshot', async ({ file }) => {
+      const snapshot = await readSnapshot(file);
+      this.forget();
+      live.load(snapshot);
+      return this.keep(await live.reportSnapshot(snapshot));
+    });
     editor.answer('keyheat/compareSnapshot', async ({ file }) => {
       const comparison = compareSnapshots(await readSnapshot(file), this.snapshot());
       return { title: 'Keyheat Comparison', html: comparisonHtml(comparison) };
@@ -72,7 +77,7 @@ export class LiveRequests {
       sentAt = Date.now();
       void this.editor.connection.sendNotification(PARTIAL_REPORT, this.page(report));
     };
-    return this.live.scan({ root: this.project.root, fullSpeed, dump, signal, onProgress });
+    return this.live.scan({ root: this.project.root, fullSpeed, dump: dump ? { file: dump } : undefined, signal, onProgress });
   }
 
   private async measure(
