@@ -5,6 +5,8 @@ export default defineConfig({
   test: {
     include: ['test/editor/**/*.test.ts'],
     fileParallelism: false,
+    // Each step of the first minutes builds on the last.
+    bail: 1,
     testTimeout: 240_000,
     hookTimeout: 900_000,
     expect: { poll: { timeout: 60_000, interval: 200 } },

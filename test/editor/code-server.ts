@@ -25,6 +25,7 @@ const QUIET = {
   'files.autoSave': 'off',
   'files.hotExit': 'off',
   'git.enabled': false,
+  'remote.autoForwardPorts': false,
   'security.workspace.trust.startupPrompt': 'never',
   'extensions.ignoreRecommendations': true,
   'extensions.autoCheckUpdates': false,

@@ -43,11 +43,11 @@ afterEach(({ task }) => (task.result.state === 'fail' ? ui.screenshot(`failed ${
 afterAll(() => Promise.all([ui?.close(), codeServer?.stop(), redis?.stop()]));
 
 test('the walkthrough opens a snippet, and pasted code is checked too', async () => {
-  await ui.command('Keyheat: Get Started');
-  await ui.page.locator('.getting-started-step', { hasText: 'Paste a snippet' }).waitFor();
+  const step = ui.page.locator('.getting-started-step', { hasText: 'Paste a snippet' });
+  await ui.insist('the walkthrough is open', () => ui.command('Keyheat: Get Started'), step);
   await expect.poll(() => ui.page.locator('.getting-started-media img').evaluate((image) => image.naturalWidth)).toBeGreaterThan(0);
   await ui.screenshot('walkthrough');
-  await ui.page.locator('.getting-started-step', { hasText: 'Paste a snippet' }).click();
+  await step.click();
   await ui.page.getByRole('button', { name: 'Try a Snippet', exact: true }).click();
   await expect.poll(() => ui.squiggles('warning')).toBeGreaterThan(0);
 
@@ -55,8 +55,8 @@ test('the walkthrough opens a snippet, and pasted code is checked too', async ()
   expect(await ui.hover('hgetall', 'unbounded-read')).toContain('product:views');
   await ui.picture('snippet');
   await ui.clickOn('declare');
-  await ui.page.keyboard.press('Control+A');
-  await ui.paste("const sessions = await redisClient.keys('session:*');\n");
+  await ui.page.keyboard.press('Control+a');
+  await ui.paste("const sessions = await redis.keys('session:*');\n");
   expect(await ui.hover('keys(', 'keyspace-walk')).toContain('KEYS');
   await ui.command('View: Revert and Close Editor');
 });
@@ -125,7 +125,7 @@ test('the Keys view and Find References lead to the uses of a key', async () => 
 });
 
 test('a scan ends in a report whose links open the line, by mouse and by keyboard', async () => {
-  await ui.page.keyboard.press('Control+B');
+  await ui.page.keyboard.press('Control+b');
   await ui.command('Keyheat: Scan for Big and Hot Keys');
   await ui.report.locator('.totals', { hasText: '100%' }).waitFor();
   const line = (key: string) => ui.report.locator('tr', { hasText: key }).first().getByRole('link').first();
@@ -152,7 +152,7 @@ test('a fix rewrites several files, and one Undo takes it back', async () => {
   await ui.screenshot('fixed');
 
   await ui.clickOn('mostViewed');
-  await ui.page.keyboard.press('Control+Z');
+  await ui.page.keyboard.press('Control+z');
   await ui.page.getByRole('button', { name: /Undo in \d+ Files/ }).click();
   await expectSaved().toEqual(before);
 });

@@ -6,7 +6,7 @@ import which from 'which';
 import { until } from '../support/redis-server';
 import type { CodeServer } from './code-server';
 
-const PATIENCE = 60_000;
+const PATIENCE = 12_000;
 
 /** The editor draws spaces as no-break ones. */
 const plain = (text: string) => text.replace(/[^\S\n]+/g, ' ');
@@ -65,6 +65,7 @@ export async function openWorkbench({ origin }: CodeServer) {
   }
 
   async function clickOn(code: string) {
+    await keyboard.press('Escape');
     const { x, y } = await pointOf(code);
     await mouse.click(x, y);
   }
@@ -72,7 +73,6 @@ export async function openWorkbench({ origin }: CodeServer) {
   async function openFixes(code: string, title: RegExp) {
     const row = page.locator('.action-widget .monaco-list-row').filter({ hasText: title });
     const open = async () => {
-      await keyboard.press('Escape');
       await clickOn(code);
       await editor.locator('.lightBulbWidget:visible, .glyph-margin-widgets [class*=lightbulb]').first().click({ timeout: 4000 });
     };
@@ -96,6 +96,7 @@ export async function openWorkbench({ origin }: CodeServer) {
     statusItem: page.locator('.statusbar-item[id$="keyheat.status"]'),
     report: page.frameLocator('iframe.webview.ready').frameLocator('#active-frame'),
     textOf,
+    insist,
     command,
     clickOn,
     openFixes,
@@ -110,13 +111,14 @@ export async function openWorkbench({ origin }: CodeServer) {
       await page.locator('.statusbar-item').first().waitFor();
     },
     async openFile(name: string) {
-      await pickAfter('Control+P', name, name);
+      await pickAfter('Control+p', name, name);
       await page.locator('.editor-group-container.active .tab.active', { hasText: name }).waitFor();
       await editor.locator('.view-line').first().waitFor();
     },
     async paste(text: string) {
       await page.evaluate((copied) => navigator.clipboard.writeText(copied), text);
-      await keyboard.press('Control+V');
+      await keyboard.press('Control+v');
+      await pointOf(text.split('\n')[0]);
     },
     pick: (label: string | RegExp) => quickRows.filter({ hasText: label }).first().click(),
     /** Waits for the quick input with this title, types, and presses Enter. */

@@ -118,7 +118,7 @@ describe('in a trusted workspace', () => {
     await ui.command('Keyheat: Check the Whole Workspace');
     await expect.poll(() => ui.textOf(ui.page.locator('.markers-panel .monaco-list-row'))).toMatch(/site\.js.*nightly\.js|nightly\.js.*site\.js/s);
     await ui.screenshot('problems');
-    await ui.page.keyboard.press('Control+J');
+    await ui.page.keyboard.press('Control+j');
 
     await ui.connect(redis.url);
     await ui.expectStatus('Connected');
