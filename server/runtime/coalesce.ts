@@ -29,7 +29,7 @@ export function queueIncrement(
   key: string,
   amount: Amount = 1,
 ): Promise<unknown> {
-  return queue(client, ['incr', key, isWhole(amount)], amount, [], (write) => client.incrby(key, write.amount));
+  return oncePerInterval(client, ['incr', key, isWhole(amount)], amount, [], (write) => client.incrby(key, write.amount));
 }
 
 export function queueFieldIncrement(
@@ -38,7 +38,7 @@ export function queueFieldIncrement(
   field: string,
   amount: Amount,
 ): Promise<unknown> {
-  return queue(client, ['hincr', key, field, isWhole(amount)], amount, [], (write) => client.hincrby(key, field, write.amount));
+  return oncePerInterval(client, ['hincr', key, field, isWhole(amount)], amount, [], (write) => client.hincrby(key, field, write.amount));
 }
 
 export function queueScoreIncrement(
@@ -48,11 +48,11 @@ export function queueScoreIncrement(
   member: unknown,
 ): Promise<unknown> {
   const id = ['zincr', key, member, Number.isFinite(Number(amount))];
-  return queue(client, id, amount, [], (write) => client.zincrby(key, write.amount, member));
+  return oncePerInterval(client, id, amount, [], (write) => client.zincrby(key, write.amount, member));
 }
 
 export function queueMembers(client: AddClient, key: string, ...members: unknown[]): Promise<unknown> {
-  return queue(client, ['sadd', key], 0, members.flat(), (write) => addToSet(client, key, Array.from(write.members)));
+  return oncePerInterval(client, ['sadd', key], 0, members.flat(), (write) => addToSet(client, key, Array.from(write.members)));
 }
 
 /** Sends all that is waiting. A failed write is not tried again, as it may have been counted. */
@@ -69,7 +69,7 @@ function isWhole(amount: Amount): boolean {
   return Number.isSafeInteger(Number(amount));
 }
 
-function queue(client: object, id: unknown[], amount: Amount, members: unknown[], send: Write['send']): Promise<unknown> {
+function oncePerInterval(client: object, id: unknown[], amount: Amount, members: unknown[], send: Write['send']): Promise<unknown> {
   watch(client);
   const writes = waiting.get(client) ?? new Map<string, Write>();
   const name = JSON.stringify(id);

@@ -12,6 +12,7 @@ import { spreadName, spreadNames } from './shared/spread';
 type Client = ScriptClient & HashClient;
 type Field = string | number;
 
+// The scripts below spell out these two names as well.
 const SEAL = '__sharded__';
 /** A field that is being moved has a ticket in its shard. Deleting the field voids the ticket, so a slow move cannot revive it. */
 const TICKET = '__moving__:';
@@ -19,25 +20,25 @@ const MAX_REMEMBERED = 10_000;
 
 const RUN = `return redis.call(ARGV[1], KEYS[1], unpack(ARGV, 2))`;
 const RUN_UNLESS_SEALED = `
-  if ARGV[1] == 'seal' then redis.call('HSETNX', KEYS[1], '${SEAL}', 1) end
+  if ARGV[1] == 'seal' then redis.call('HSETNX', KEYS[1], '__sharded__', 1) end
   if ARGV[1] == 'sharded' and redis.call('EXISTS', KEYS[1]) == 0 then return {'moved'} end
-  if redis.call('HEXISTS', KEYS[1], '${SEAL}') == 0 then return {'done', redis.call(ARGV[2], KEYS[1], unpack(ARGV, 3))} end
+  if redis.call('HEXISTS', KEYS[1], '__sharded__') == 0 then return {'done', redis.call(ARGV[2], KEYS[1], unpack(ARGV, 3))} end
   if redis.call('HLEN', KEYS[1]) == 1 then return {'drained'} end
   return {(ARGV[3] and redis.call('HEXISTS', KEYS[1], ARGV[3]) == 0) and 'moved' or 'unmoved'}`;
 const TAKE_TICKET = `
-  redis.call('HSETNX', KEYS[1], '${TICKET}' .. ARGV[1], ARGV[2])
-  return redis.call('HGET', KEYS[1], '${TICKET}' .. ARGV[1])`;
+  redis.call('HSETNX', KEYS[1], '__moving__:' .. ARGV[1], ARGV[2])
+  return redis.call('HGET', KEYS[1], '__moving__:' .. ARGV[1])`;
 const READ_BYTES = withHex(`local value = redis.call('HGET', KEYS[1], ARGV[1]) return value and toHex(value)`);
 const WRITE_BYTES = withHex(`return redis.call('HSET', KEYS[1], ARGV[1], fromHex(ARGV[2]))`);
 const REDEEM_TICKET = withHex(`
-    if redis.call('HGET', KEYS[1], '${TICKET}' .. ARGV[1]) ~= ARGV[2] then return end
+    if redis.call('HGET', KEYS[1], '__moving__:' .. ARGV[1]) ~= ARGV[2] then return end
     if ARGV[3] ~= '' then redis.call('HSETNX', KEYS[1], ARGV[1], fromHex(ARGV[3])) end
-    redis.call('HDEL', KEYS[1], '${TICKET}' .. ARGV[1])`);
-const DELETE_FIELD = `redis.call('HDEL', KEYS[1], '${TICKET}' .. ARGV[2]) return redis.call('HDEL', KEYS[1], ARGV[2])`;
+    redis.call('HDEL', KEYS[1], '__moving__:' .. ARGV[1])`);
+const DELETE_FIELD = `redis.call('HDEL', KEYS[1], '__moving__:' .. ARGV[2]) return redis.call('HDEL', KEYS[1], ARGV[2])`;
 const EMPTY_ORIGINAL = `
   local fields = redis.call('HLEN', KEYS[1]) - 1
   redis.call('UNLINK', KEYS[1])
-  redis.call('HSET', KEYS[1], '${SEAL}', 1)
+  redis.call('HSET', KEYS[1], '__sharded__', 1)
   return fields`;
 
 /** The key that holds a field. Stored data depends on the answers, so this must never change. */

@@ -14,15 +14,19 @@ export async function readFields(client: FieldClient, key: string, fields: (stri
 }
 
 export interface ScriptClient {
-  eval(script: string, options: { keys?: unknown[]; arguments?: unknown[] }): Promise<unknown>;
+  eval(...args: unknown[]): Promise<unknown>;
+  sendCommand(...args: unknown[]): Promise<unknown>;
 }
 
 export function runScript(client: ScriptClient, script: string, key: string, args: unknown[] = []): Promise<unknown> {
-  return client.eval(script, { keys: [key], arguments: args.map((arg) => (typeof arg === 'number' ? String(arg) : arg)) });
+  const values = args.map((arg) => (typeof arg === 'number' ? String(arg) : arg));
+  // The cluster client of version 4 sends `eval` to a random node.
+  if (isCluster(client) && !keyPrefixOf(client)) return client.sendCommand(key, false, ['EVAL', script, '1', key, ...values]);
+  return client.eval(script, { keys: [key], arguments: values });
 }
 
 export interface AddClient {
-  sAdd(key: string, members: unknown): Promise<unknown>;
+  sAdd(...args: unknown[]): Promise<unknown>;
 }
 
 export function addToSet(client: AddClient, key: string, members: unknown[]): Promise<unknown> {
@@ -40,7 +44,7 @@ export interface HashPage {
 }
 
 export interface HashClient {
-  hScan(key: string, cursor: unknown, options: { COUNT: number }): Promise<HashPage>;
+  hScan(...args: unknown[]): Promise<HashPage>;
 }
 
 export async function hashPage(client: HashClient, key: string, cursor: string): Promise<Page<[string, Value]>> {
@@ -49,7 +53,7 @@ export async function hashPage(client: HashClient, key: string, cursor: string):
 }
 
 export interface SetClient {
-  sScan(key: string, cursor: unknown, options: { COUNT: number }): Promise<{ cursor: Cursor; members: string[] }>;
+  sScan(...args: unknown[]): Promise<{ cursor: Cursor; members: string[] }>;
 }
 
 export async function setPage(client: SetClient, key: string, cursor: string): Promise<Page<Value>> {
@@ -58,7 +62,7 @@ export async function setPage(client: SetClient, key: string, cursor: string): P
 }
 
 export interface SortedSetClient {
-  zScan(key: string, cursor: unknown, options: { COUNT: number }): Promise<{ cursor: Cursor; members: Scored[] }>;
+  zScan(...args: unknown[]): Promise<{ cursor: Cursor; members: Scored[] }>;
 }
 
 export async function sortedSetPage(client: SortedSetClient, key: string, cursor: string): Promise<Page<Scored>> {
@@ -75,14 +79,14 @@ export function scoresReply(members: Scored[]): ScoresReply {
 export type StreamReply = { id: string; message: Record<string, string> }[];
 
 export interface StreamClient {
-  xRange(key: string, start: string, end: string, options: { COUNT: number }): Promise<StreamReply>;
+  xRange(key: string, start: string, end: string, options: { COUNT: number }): Promise<StreamReply | null>;
 }
 
 /** Like `XRANGE key - +`. */
 export async function scanStream(client: StreamClient, key: string): Promise<StreamReply> {
   const entries: StreamReply = [];
   for (let start = '-'; ; ) {
-    const page = await client.xRange(key, start, '+', { COUNT: PAGE_SIZE });
+    const page = (await client.xRange(key, start, '+', { COUNT: PAGE_SIZE })) ?? [];
     entries.push(...page);
     const last = page[PAGE_SIZE - 1];
     if (!last) return entries;
@@ -91,7 +95,7 @@ export async function scanStream(client: StreamClient, key: string): Promise<Str
 }
 
 export interface Server {
-  scan(cursor: unknown, options: { MATCH: string; COUNT: number }): Promise<{ cursor: Cursor; keys: string[] }>;
+  scan(...args: unknown[]): Promise<{ cursor: Cursor; keys: string[] }>;
 }
 
 export async function keyPage(server: Server, pattern: string, cursor: string): Promise<Page<string>> {

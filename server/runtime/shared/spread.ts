@@ -1,11 +1,10 @@
 /**
- * After any one name, these endings land in the sixteen equal parts of a cluster's slot range, one in each.
- * The endings 0, 1, 2... would clump, and leave some nodes without a share.
+ * Shards are numbered 000-003, 020-023, 040-043, 060-063, 100 and so on. After any one name, each sixteen of these land in the
+ * sixteen equal parts of a cluster's slot range, one in each. Plain 0, 1, 2... would clump, and leave some nodes without a share.
  */
-export const ENDINGS = ['00', '01', '02', '03', '20', '21', '22', '23', '40', '41', '42', '43', '60', '61', '62', '63'];
-
 export function spreadName(base: string, index: number): string {
-  return `${base}:${Math.floor(index / ENDINGS.length)}${ENDINGS[index % ENDINGS.length]}`;
+  const shard = String(100 * (index >> 4) + 20 * ((index >> 2) & 3) + (index & 3)).padStart(3, '0');
+  return `${base}:${shard}`;
 }
 
 export function spreadNames(base: string, count: number): string[] {

@@ -10,7 +10,7 @@ type Choice = (call: Call, entries: KeyEntry[]) => (string | false)[];
 const BY_RULE: Record<string, Choice> = {
   'unbounded-read': ({ command, reply, extent }) => [
     (reply === 'counted' || (reply === 'searched' && command === 'SMEMBERS')) && 'select-fields',
-    extent !== 'open' && /^(H(GETALL|KEYS|VALS)|SMEMBERS|[LX]RANGE|Z(REV)?RANGE(BYSCORE)?)$/.test(command) && 'scan',
+    extent === 'whole' && /^(H(GETALL|KEYS|VALS)|SMEMBERS|[LX]RANGE|Z(REV)?RANGE(BYSCORE)?)$/.test(command) && 'scan',
     command.startsWith('H') && 'shard-hash',
   ],
   'hot-read': (call, entries) => [

@@ -1,7 +1,9 @@
 // A client that the code sees through a type of its own may lack the methods that a fix would call.
 import { posix } from 'node:path';
 import { ts } from 'ts-morph';
+import { cite } from '../../model/location';
 import { refuse } from '../fix';
+import { MARK } from '../helpers/new-modules';
 import type { Site } from './site';
 import { citeNode, find, isTypeScript, parse, unwrapped } from './source';
 
@@ -11,11 +13,15 @@ type Declaration = ts.Node & { name: ts.Node; type?: ts.TypeNode; initializer?: 
 
 /** Refuses if the receiver is declared with a hand-written interface, a `Pick`, or a subclass that replaces the method. */
 export function requireLibraryType(site: Site): void {
+  const { typedAt } = site.call.client;
   const own = isTypeScript(site.source) ? ownTypeOf(site, site.receiver, MAX_STEPS) : undefined;
-  if (own)
-    refuse(
-      `The client has a type of the project's own here (${citeNode(own)}), which may lack the commands that this fix needs.`,
-    );
+  const place = own ? citeNode(own) : typedAt && !isOurs(site, typedAt.file) && cite(typedAt);
+  if (place)
+    refuse(`The client has a type of the project's own here (${place}), which may lack the commands that this fix needs.`);
+}
+
+function isOurs({ draft }: Site, file: string): boolean {
+  return !!draft.analysis.text(file)?.includes(MARK);
 }
 
 /** Follows an expression or a type, by name, to a declaration that narrows the client. */

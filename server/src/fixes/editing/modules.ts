@@ -106,7 +106,8 @@ export function addToHead(source: ts.SourceFile, imports: string[], blocks: stri
     const at = last.end + (/^\s*(\/\/.*)?$/.test(rest) ? rest.length : 0);
     const text = (imports.length > 0 ? eol : '') + parts.join(eol + eol);
     const staysOnLine = at !== lineEnd(source.text, at);
-    return { start: at, end: at, text: staysOnLine ? text + eol : text };
+    const needsGap = blocks.length > 0 && !/^\r?\n[ \t]*\r?\n/.test(source.text.slice(at));
+    return { start: at, end: at, text: staysOnLine || needsGap ? text + eol : text };
   }
   const at = first ? startWithComments(first) : 0;
   return { start: at, end: at, text: parts.filter(Boolean).join(eol + eol) + eol + eol };

@@ -93,7 +93,8 @@ function isSteady(site: Site, expression: ts.Expression): boolean {
   const isPlainKey = expression === site.args[0] && known && holes.every(({ kind }) => kind === 'entity' || kind === 'setting');
   const scope = functionOf(site.node);
   return find(expression, () => true).every((node) => {
-    if (hasEffect(node)) return isPlainKey && ts.isCallExpression(node);
+    if (hasEffect(node))
+      return isPlainKey && ts.isCallExpression(node) && !/date|now|random|uuid|nanoid/i.test(node.expression.getText());
     const isPath =
       ts.isPropertyAccessExpression(node) ||
       ts.isElementAccessExpression(node) ||

@@ -39,12 +39,14 @@ export function quoted(text: string, { quote }: Style): string {
 export function restyle(code: string, style: Style): string {
   const source = ts.createSourceFile('generated.ts', code, ts.ScriptTarget.Latest, true);
   const edits: TextEdit[] = [];
+  const semicolons = new Set<number>();
   for (const node of find(source, () => true)) {
     if (ts.isStringLiteral(node)) edits.push({ start: node.getStart(), end: node.end, text: quoted(node.text, style) });
-    const isStatement = node.parent && ('statements' in node.parent || 'members' in node.parent);
-    const endsLine = code[node.end - 1] === ';' && (code[node.end] ?? '\n') === '\n';
-    if (isStatement && endsLine) edits.push({ start: node.end - 1, end: node.end, text: style.semicolon });
+    const endsLine = code[node.end - 1] === ';' && /^( \/\/.*)?(
+|$)/.test(code.slice(node.end, node.end + 200));
+    if (endsLine) semicolons.add(node.end);
   }
+  for (const end of semicolons) edits.push({ start: end - 1, end, text: style.semicolon });
   return applyEdits(code, edits)
     .replace(/^(?: {2})+/gm, (spaces) => style.indent.repeat(spaces.length / 2))
     .replaceAll('\n', style.eol);

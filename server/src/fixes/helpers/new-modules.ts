@@ -19,6 +19,9 @@ export interface OwnModule {
   code: string;
 }
 
+/** Tells our helpers from the user's files. */
+export const MARK = '// Written by Keyheat';
+
 const EXTENSIONS = ['.ts', '.tsx', '.mts', '.cts', '.js', '.jsx', '.mjs', '.cjs'];
 
 export function stemOf(module: Helper | OwnModule): string {
@@ -81,7 +84,7 @@ export class NewModules {
 
   private mark(user: ts.SourceFile, { library }: Helper): string {
     const format = formatOf(this.analysis, user) === 'commonjs' ? ', as CommonJS' : '';
-    return `// Written by Keyheat${library ? ` for ${library}` : ''}${format}. It is yours to change.`;
+    return `${MARK}${library ? ` for ${library}` : ''}${format}. It is yours to change.`;
   }
 
   private existing(user: ts.SourceFile, helper: Helper, names: string[]): string | undefined {

@@ -20,6 +20,11 @@ export function requireNoEscape(draft: Draft, entry: KeyEntry): void {
   };
 
   const carriers = new Set<ts.Node>(literals.map(({ file, start }) => nodeAt(draft.source(file), start)));
+  // The same text, written out again for a call that the analysis did not follow.
+  const spellings = new Set([...carriers].map((literal) => literal.getText()).filter((text) => /\w:\w/.test(text)));
+  const isSpelling = (node: ts.Node): boolean => ts.isStringLiteralLike(node) && spellings.has(node.getText());
+  for (const literal of sources.flatMap((source) => find(source, isSpelling))) carriers.add(literal);
+
   const follow = (name: ts.Node): void => {
     if (!ts.isIdentifier(name)) return;
     const isLocal = ts.isVariableDeclaration(name.parent) && !ts.isSourceFile(functionOf(name));

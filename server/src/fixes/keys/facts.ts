@@ -28,6 +28,11 @@ export function changesOf(entry: KeyEntry): Call[] {
   return [...new Set(entry.uses.filter(({ key }) => key.access !== 'read' && key.access !== 'walk').map(({ call }) => call))];
 }
 
+/** A new expiry changes no reply, and a sliding one would empty a cache on every read. */
+export function changesContent({ keys }: Call): boolean {
+  return keys.some(({ access }) => access !== 'expire');
+}
+
 export function inSameFunction(a: Call, b: Call): boolean {
   return a.at.file === b.at.file && a.within !== undefined && a.within.start === b.within?.start;
 }

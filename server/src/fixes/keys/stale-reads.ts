@@ -5,9 +5,9 @@ import type { KeyEntry } from '../../model/key-map';
 import { cite } from '../../model/location';
 import { functionOf } from '../editing/scope';
 import type { Site } from '../editing/site';
-import { find, nodeAt } from '../editing/source';
+import { citeNode, find, nodeAt } from '../editing/source';
 import { refuse } from '../fix';
-import { callsOf, changesOf, guardsAccess, isLock } from './facts';
+import { callsOf, changesContent, changesOf, guardsAccess, isLock } from './facts';
 
 /** Refuses where a stale reply would do harm. */
 export function requireStaleIsSafe(site: Site, entry: KeyEntry): void {
@@ -22,38 +22,38 @@ export function requireStaleIsSafe(site: Site, entry: KeyEntry): void {
     callsOf(entry).find(isWatch) ?? site.draft.analysis.keyMap.callsIn(site.call.at.file).filter(isWatch).find(isNear);
   if (watch) refuse(`The WATCH at ${cite(watch.at)} protects only reads that reach the server.`);
 
-  const callers = site.draft.analysis.keyMap.calls.filter((call) => call.role === 'caller' && sharesKey(call, entry));
-  const isInside = ({ at }: Call): boolean => at.file === site.call.at.file && at.start > site.node.end && at.end <= scope.end;
-  const write = [...changesOf(entry), ...callers.filter(isChange)].filter(isInside).find((call) => !isHarmless(site, call));
-  if (write)
+  const isLater = ({ at }: Call): boolean => at.file === site.call.at.file && at.end > site.node.end && at.end <= scope.end;
+  const write = changesOf(entry).find((call) => isLater(call) && !isHarmless(site, call));
+  if (write) {
     refuse(`This function goes on to write ${name} at ${cite(write.at)}, and a stale reply could undo another process's update.`);
-
-  for (const read of callers.filter(
-    ({ command, via }) => command === site.call.command && (!via || via.start === site.call.at.start),
-  )) {
-    const later = [...changesOf(entry), ...callers.filter(isChange)].find((call) => follows(call, read));
-    if (later)
-      refuse(
-        `The code at ${cite(read.at)} reads ${name} through this function and then writes it, so it needs the latest value.`,
-      );
   }
+  const caller = readsThenWrites(site, changesOf(entry).filter(changesContent));
+  if (caller)
+    refuse(
+      `The code at ${citeNode(caller)} reads ${name} through this function and then writes it, so it needs the latest value.`,
+    );
 }
 
-function sharesKey(call: Call, entry: KeyEntry): boolean {
-  return call.keys.some(({ pattern }) => pattern.glob === entry.pattern.glob);
-}
-
-function isChange(call: Call): boolean {
-  return call.keys.some(({ access }) => access !== 'read' && access !== 'walk');
-}
-
-function follows(call: Call, earlier: Call): boolean {
-  return call.at.file === earlier.at.file && call.within?.start === earlier.within?.start && call.at.start > earlier.at.start;
+/** A call of the reading function that a write follows, itself or through its function. Only the key's own files are searched. */
+function readsThenWrites({ draft, call }: Site, writes: Call[]): ts.Node | undefined {
+  const reader = call.within?.name;
+  if (!reader) return undefined;
+  const writers = new Set(writes.map(({ within }) => within?.name).filter((writer) => writer && writer !== reader));
+  const nameOf = ({ expression }: ts.CallExpression): string => expression.getText().split('.').at(-1)!;
+  const isClientCall = (node: ts.Node): boolean =>
+    draft.analysis.keyMap.callsIn(node.getSourceFile().fileName).some(({ at, form }) => at.end === node.end && form === 'method');
+  const isWrite = (node: ts.CallExpression): boolean =>
+    writes.some(({ at }) => at.end === node.end && at.file === node.getSourceFile().fileName) ||
+    (writers.has(nameOf(node)) && !isClientCall(node));
+  return [...new Set([call, ...writes].map(({ at }) => at.file))]
+    .flatMap((file) => find(draft.source(file), ts.isCallExpression))
+    .filter((read) => nameOf(read) === reader && !isClientCall(read) && !ts.isSourceFile(functionOf(read)))
+    .find((read) => find(functionOf(read), ts.isCallExpression).some((later) => later.end > read.end && isWrite(later)));
 }
 
 /** Renewing an expiry, or refilling a cache entry after the function has returned on a hit. */
 function isHarmless(site: Site, write: Call): boolean {
-  if (write.keys.every(({ access }) => access === 'expire')) return true;
+  if (!changesContent(write)) return true;
   const expires =
     ['SETEX', 'PSETEX'].includes(write.command) || (write.command === 'SET' && write.words.some((word) => /^[EP]X$/.test(word)));
   const declaration = ts.findAncestor(site.node, (node) => (ts.isStatement(node) ? 'quit' : ts.isVariableDeclaration(node)));

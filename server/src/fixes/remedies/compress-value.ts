@@ -10,7 +10,7 @@ import { entryOf, everyUse } from '../keys/uses';
 
 const READS = ['GET', 'GETEX', 'GETDEL'];
 /** They never see the value. */
-const UNAFFECTED = /^(DEL|UNLINK|EXISTS|TOUCH|TYPE|PERSIST|P?TTL|P?EXPIRE(AT)?|WATCH|KEYS|SCAN)$/;
+const UNAFFECTED = /^(DEL|UNLINK|EXISTS|TOUCH|TYPE|PERSIST|P?TTL|P?EXPIRE(AT)?|WATCH)$/;
 
 const LAYOUT: Layout = {
   helper: 'compression',
@@ -34,8 +34,6 @@ export const compressValue: Fix<Call> = {
     if (uses.every(({ command }) => READS.includes(command))) refuse("The key's writers are not in the workspace.");
     if (!uses.some(({ command }) => READS.includes(command)))
       refuse("The key's readers are not in the workspace, and would get compressed text.");
-    const walk = entry.uses.find(({ key }) => key.access === 'walk');
-    if (walk) refuse(`${theCall(walk.call)} finds these keys, and what then reads them cannot be followed.`);
 
     const codecIn = declareLayout(entry, sites, LAYOUT);
     for (const { call: use, source, node, args } of sites) {

@@ -59,7 +59,7 @@ function indexesOfSameKeys(index: ShardIndex, draft: Draft): ShardIndex[] {
     .filter(({ pattern }) => all.some(({ keys }) => keys.includes(pattern.glob)))
     .flatMap(({ uses }) => uses)) {
     const choices = holesOf(key.pattern).flatMap(({ shard }) => shard ?? []);
-    const follows = key.access === 'walk' || choices.some(({ pick, at }) => pick !== 'hash' || (at && isRewritten(at)));
+    const follows = choices.some(({ pick, at }) => pick !== 'hash' || (at && isRewritten(at)));
     if (!follows) refuse(`The ${call.command} at ${cite(call.at)} picks its shard of \`${key.pattern.glob}\` in another way.`);
   }
   return all;

@@ -4,9 +4,9 @@ import { requireLibraryType } from '../editing/client-type';
 import { directSite, keyArgument, type Site, theCall } from '../editing/site';
 import { callsWhere, type Fix, refuse } from '../fix';
 import type { Helper } from '../helpers/link';
-import { CACHEABLE_READS, changesOf } from '../keys/facts';
+import { CACHEABLE_READS, changesContent } from '../keys/facts';
 import { requireStaleIsSafe } from '../keys/stale-reads';
-import { entryOf, senderOf } from '../keys/uses';
+import { entryOf, possibleChanges, senderOf } from '../keys/uses';
 import { frontsOf, putInFront, sendingClient } from '../keys/writers';
 
 interface Variant {
@@ -33,9 +33,7 @@ function cacheFix(variant: Variant): Fix<Call> {
       const entry = entryOf(draft, call);
       requireStaleIsSafe(site, entry);
 
-      // A new expiry changes no reply, and a sliding one would empty the cache on every read.
-      const changes = [entry, ...draft.analysis.keyMap.overlapping(entry)].flatMap(changesOf);
-      const writes = changes.filter(({ keys }) => keys.some(({ access }) => access !== 'expire'));
+      const writes = possibleChanges(draft, entry).filter(changesContent);
       const helper = variant.helper(site, writes);
       putInFront(draft, site.receiver, helper, variant.reader);
       const clients = new Set(writes.map((write) => sendingClient(draft, senderOf(draft, write))));

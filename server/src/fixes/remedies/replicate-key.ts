@@ -3,9 +3,9 @@ import { cite } from '../../model/location';
 import { clientSite, keyArgument } from '../editing/site';
 import { constantOf } from '../editing/source';
 import { callsWhere, type Fix, refuse } from '../fix';
-import { changesOf, COPYABLE_READS } from '../keys/facts';
+import { changesContent, COPYABLE_READS } from '../keys/facts';
 import { requireStaleIsSafe } from '../keys/stale-reads';
-import { entryOf, requireSpreadable } from '../keys/uses';
+import { entryOf, possibleChanges, requireSpreadable } from '../keys/uses';
 import { frontsOf, putInFront } from '../keys/writers';
 
 export const replicateKey: Fix<Call> = {
@@ -21,7 +21,7 @@ export const replicateKey: Fix<Call> = {
       refuse('Its arguments vary, and a copy holds the reply to just one question.');
     }
     const entry = entryOf(draft, call);
-    const changes = [entry, ...draft.analysis.keyMap.overlapping(entry)].flatMap(changesOf);
+    const changes = possibleChanges(draft, entry);
     const count = changes.find(({ command }) => /INCR|DECR/.test(command));
     if (count) refuse(`\`${entry.pattern.glob}\` is a counter (${cite(count.at)}), so its copies would never stay valid.`);
     requireStaleIsSafe(site, entry);
@@ -29,7 +29,7 @@ export const replicateKey: Fix<Call> = {
 
     const helper = { name: 'copies', library: site.library };
     putInFront(draft, site.receiver, helper, 'withCopies');
-    for (const write of new Set(changes.filter(({ keys }) => keys.some(({ access }) => access !== 'expire')))) {
+    for (const write of changes.filter(changesContent)) {
       const writer = clientSite(draft, write);
       keyArgument(writer);
       if (writer.library !== site.library) refuse(`The key is also written through another client library at ${cite(write.at)}.`);

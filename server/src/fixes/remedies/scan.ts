@@ -4,9 +4,8 @@ import type { Draft } from '../editing/draft';
 import { callHelper, type ClientSite, clientSite, keepTypeArgument, replaceArguments } from '../editing/site';
 import { quoted } from '../editing/style';
 import { callsWhere, type Fix, refuse } from '../fix';
-import { changesOf } from '../keys/facts';
 import { RANGE_READS, rangeOf, WHOLE_READS } from '../keys/ranges';
-import { entryOf } from '../keys/uses';
+import { entryOf, possibleChanges } from '../keys/uses';
 
 const FUNCTIONS: Record<string, string> = {
   KEYS: 'scanKeys',
@@ -57,7 +56,7 @@ function replacementFor(site: ClientSite): string[] {
 /** Offsets into a list hold still only from an end at which nothing happens. */
 function growingEnd(call: Call, draft: Draft): string {
   const entry = entryOf(draft, call);
-  const changes = [entry, ...draft.analysis.keyMap.overlapping(entry)].flatMap(changesOf);
+  const changes = possibleChanges(draft, entry);
   const shift = changes.find(({ command }) => !/^([LR]PUSHX?|LSET|DEL|UNLINK|P?EXPIRE(AT)?|PERSIST)$/.test(command));
   if (shift) refuse(`The ${shift.command} at ${cite(shift.at)} shifts the list, so paging by offset could skip elements.`);
   const [head, tail] = ['LPUSH', 'RPUSH'].map((push) => changes.some(({ command }) => command.startsWith(push)));
