@@ -42,8 +42,7 @@ export function restyle(code: string, style: Style): string {
   const semicolons = new Set<number>();
   for (const node of find(source, () => true)) {
     if (ts.isStringLiteral(node)) edits.push({ start: node.getStart(), end: node.end, text: quoted(node.text, style) });
-    const endsLine = code[node.end - 1] === ';' && /^( \/\/.*)?(
-|$)/.test(code.slice(node.end, node.end + 200));
+    const endsLine = code[node.end - 1] === ';' && /^( \/\/.*)?(\n|$)/.test(code.slice(node.end, node.end + 200));
     if (endsLine) semicolons.add(node.end);
   }
   for (const end of semicolons) edits.push({ start: end - 1, end, text: style.semicolon });
