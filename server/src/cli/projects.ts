@@ -1,13 +1,16 @@
-import { existsSync, realpathSync } from 'node:fs';
+import { existsSync, realpathSync, statSync } from 'node:fs';
 import { Engine } from '../engine/engine';
 import { projectRoot } from '../engine/project-root';
 import type { Analysis } from '../model/analysis';
+import { groupBy, uniqueBy } from '../model/collections';
 import { UserError } from '../model/errors';
 import type { Measurements } from '../model/measurement';
 import { safe } from '../report/safe-text';
 import { isWithin, shownPath, withForwardSlashes } from './paths';
 import { printNote } from './terminal/output';
 import { withProgress } from './terminal/progress';
+
+const LEFT_OUT = 'Not analysed: it is ignored, or is not JavaScript or TypeScript.';
 
 /** The analysis of a whole project, of which the user asked for a part. */
 export interface Project {
@@ -31,21 +34,16 @@ export function existingPath(path: string): string {
 export async function analyseProjects(paths: string[], options: AnalyseOptions = {}): Promise<Project[]> {
   const all = [...new Set((paths.length > 0 ? paths : ['.']).map(existingPath))];
   const outermost = all.filter((path) => !all.some((other) => other !== path && isWithin(other, path)));
-  const askedByRoot = new Map<string, string[]>();
-  for (const path of outermost) {
-    const root = projectRoot(path);
-    askedByRoot.set(root, [...(askedByRoot.get(root) ?? []), path]);
-  }
 
   const projects: Project[] = [];
-  for (const [root, asked] of askedByRoot) {
+  for (const [root, asked] of groupBy(outermost, projectRoot)) {
     const engine = new Engine({ roots: [root], cache: options.cache ?? true });
     if (options.measurements) engine.setMeasurements(options.measurements);
     const analysis = await withProgress(`Analysing ${root}`, () => engine.analyse());
     const isAsked = (file: string): boolean => asked.some((path) => isWithin(path, withForwardSlashes(file)));
-    for (const { file, message } of analysis.problems) {
-      if (isAsked(file)) printNote(safe(`${shownPath(file)}: ${message}`));
-    }
+    const leftOut = asked.filter((path) => statSync(path).isFile() && !analysis.covers(path));
+    const problems = [...analysis.problems.filter(({ file }) => isAsked(file)), ...leftOut.map((file) => ({ file, message: LEFT_OUT }))];
+    for (const { file, message } of uniqueBy(problems, ({ file }) => file)) printNote(safe(`${shownPath(file)}: ${message}`));
     projects.push({ root, analysis, isAsked });
   }
   return projects;

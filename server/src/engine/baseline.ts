@@ -1,9 +1,11 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { dirname, relative, resolve, sep } from 'node:path';
 import { parse, type ParseError } from 'jsonc-parser';
 import type { Analysis } from '../model/analysis';
+import { cached, groupBy } from '../model/collections';
 import { UserError } from '../model/errors';
 import { SEVERITIES, rank, type Finding, type Severity } from '../model/finding';
+import { readText } from '../workspace/read';
 
 const FORMAT = 'keyheat-baseline';
 const VERSION = 1;
@@ -41,6 +43,7 @@ function isEntry(entry: Partial<BaselineEntry> | null): boolean {
 }
 
 function parseBaseline(baseline: string, text: string): BaselineEntry[] {
+  if (text.trim() === '') return [];
   const errors: ParseError[] = [];
   const stored = parse(text, errors, { allowTrailingComma: true });
   if (errors.length > 0) {
@@ -55,25 +58,22 @@ function parseBaseline(baseline: string, text: string): BaselineEntry[] {
   return stored.findings;
 }
 
+const isFile = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isFile() ?? false;
+
 type Accepted = Map<string, BaselineEntry[]>;
 
 /** The editor asks on every keystroke, so a baseline is parsed again only when its text has changed. */
 const parsed = new Map<string, { text: string; accepted: Accepted }>();
 
 function readBaseline(baseline: string): Accepted {
-  if (!existsSync(baseline)) {
-    throw new UserError(`The baseline ${baseline} does not exist. Create it with \`keyheat check --update-baseline\`.`);
+  if (!isFile(baseline)) {
+    throw new UserError(`There is no baseline file ${baseline}. Create it with \`keyheat check --update-baseline\`.`);
   }
-  const text = new TextDecoder().decode(readFileSync(baseline));
+  const text = readText(baseline);
   const known = parsed.get(baseline);
   if (known?.text === text) return known.accepted;
 
-  const accepted: Accepted = new Map();
-  for (const entry of parseBaseline(baseline, text)) {
-    const equal = accepted.get(identity(entry));
-    if (equal) equal.push(entry);
-    else accepted.set(identity(entry), [entry]);
-  }
+  const accepted = groupBy(parseBaseline(baseline, text), identity);
   parsed.set(baseline, { text, accepted });
   return accepted;
 }
@@ -87,8 +87,7 @@ export function withoutBaselined(analysis: Analysis, findings: Finding[], overri
   const candidates = findings.flatMap((finding) => {
     const baseline = override ?? analysis.config(finding.at.file).baseline;
     if (!baseline || finding.severity === 'hint') return [];
-    const accepted = read.get(baseline) ?? readBaseline(baseline);
-    read.set(baseline, accepted);
+    const accepted = cached(read, baseline, () => readBaseline(baseline));
     const own = entryOf(analysis, finding, baseline);
     const entries = accepted.get(identity(own))?.filter((entry) => rank(entry.severity) >= rank(own.severity)) ?? [];
     return [{ finding, own, entries }];
@@ -114,7 +113,7 @@ export function baselineEntries(analysis: Analysis, findings: Finding[], baselin
 
 /** The new text of a baseline: `entries`, and its present entries for the files that were not checked this time. */
 export function updatedBaseline(baseline: string, entries: BaselineEntry[], wasChecked: (file: string) => boolean): string {
-  const present = existsSync(baseline) ? [...readBaseline(baseline).values()].flat() : [];
+  const present = isFile(baseline) ? [...readBaseline(baseline).values()].flat() : [];
   const kept = present.filter((entry) => !wasChecked(resolve(dirname(baseline), entry.file)));
   // An order that owes nothing to lines or to the locale keeps the file's diffs small.
   const order = (entry: BaselineEntry): string => `${identity(entry)}\n${entry.within}\n${entry.severity}`;

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { addCheck } from './check';
 import { addCompare } from './compare';
+import { addExplain } from './explain';
 import { addFix } from './fix';
 import { addInspect } from './inspect';
 import { addKeys } from './keys';
@@ -13,6 +14,7 @@ export const COMMANDS: ((program: Command) => void)[] = [
   addCheck,
   addKeys,
   addFix,
+  addExplain,
   addInspect,
   addScan,
   addTriage,

@@ -1,4 +1,5 @@
 import { FIX_IDS, fixAll, resolveFix } from '../../engine/fixing';
+import { uniqueBy } from '../../model/collections';
 import type { FixOffer, FixResult } from '../../model/edit';
 import { UserError } from '../../model/errors';
 import { safe } from '../../report/safe-text';
@@ -26,7 +27,7 @@ function checkId(id: string): void {
 }
 
 function listOffers(offers: FixOffer[], format: FixOptions['format']): void {
-  const distinct = offers.filter((offer) => offers.find(({ id }) => id === offer.id) === offer);
+  const distinct = uniqueBy(offers, ({ id }) => id);
   if (format === 'json') return printJson({ fixes: distinct.map(({ id, title, grade, rules, refusal }) => ({ id, title, grade, rules, refusal })) });
   const lines = distinct.flatMap(({ id, title, grade, refusal }) => [
     `${refusal ? colour.dim(id) : colour.bold(colour.green(id))} ${colour.dim(`(${grade})`)}`,

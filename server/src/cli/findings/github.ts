@@ -1,4 +1,3 @@
-import { rulePage } from '../../engine/catalogue';
 import { rank, type Finding, type Severity } from '../../model/finding';
 import { safe } from '../../report/safe-text';
 import { checkoutRoot, shownPath } from '../paths';
@@ -19,7 +18,7 @@ function annotation({ rule, severity, at, message, related, fixes }: Finding): s
     message,
     ...related.map((other) => `${shownPath(other.at.file, root)}:${other.at.line}: ${other.message}`),
     ...(fixes.length > 0 ? [`Fixes: ${fixes.join(', ')}`] : []),
-    rulePage(rule),
+    `More: npx keyheat explain ${rule}`,
   ];
   const listed = properties.map(([name, value]) => `${name}=${escapeProperty(safe(String(value)))}`).join(',');
   return `::${COMMAND[severity]} ${listed}::${escapeData(body.map((line) => safe(line)).join('\n'))}`;

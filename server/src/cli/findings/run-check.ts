@@ -32,7 +32,7 @@ function collect(projects: Project[], lowest: Severity, baseline: CheckOptions['
     const fresh = baseline === false ? all : withoutBaselined(analysis, all, baseline);
     for (const finding of fresh) (rank(finding.severity) >= rank(lowest) ? result.shown : result.hidden).push({ finding, analysis });
     result.baselined += all.length - fresh.length;
-    result.calls += analysis.keyMap.calls.filter(({ at }) => isAsked(at.file)).length;
+    result.calls += analysis.keyMap.calls.filter(({ at, role }) => role !== 'caller' && isAsked(at.file)).length;
   }
   return result;
 }

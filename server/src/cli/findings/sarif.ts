@@ -2,10 +2,11 @@ import { createHash } from 'node:crypto';
 import { pathToFileURL } from 'node:url';
 import { version } from '../../../../package.json';
 import { codeOf } from '../../engine/baseline';
-import { RULES, rulePage } from '../../engine/catalogue';
+import { RULES } from '../../engine/catalogue';
 import type { Severity } from '../../model/finding';
 import type { Location } from '../../model/location';
 import { checkoutRoot, shownPath } from '../paths';
+import { ruleMarkdown } from '../rule-page';
 import type { CheckResult, Reported } from './reported';
 
 const LEVEL: Record<Severity, string> = { error: 'error', warning: 'warning', info: 'note', hint: 'note' };
@@ -52,8 +53,7 @@ export function findingsAsSarif({ shown }: CheckResult): string {
     id,
     shortDescription: message(summary),
     fullDescription: message(summary),
-    help: message(`${summary} See ${rulePage(id)}`),
-    helpUri: rulePage(id),
+    help: { ...message(`${summary} \`keyheat explain ${id}\` tells more.`), markdown: ruleMarkdown(id) },
     properties: { tags: ['redis', 'performance'] },
   }));
   const run = {

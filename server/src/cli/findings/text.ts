@@ -1,3 +1,4 @@
+import { groupBy } from '../../model/collections';
 import { SEVERITIES, rank, type Finding } from '../../model/finding';
 import { counted } from '../../report/figures';
 import { safe } from '../../report/safe-text';
@@ -12,14 +13,8 @@ const LONGEST_KEY = 200;
 
 /** The findings of each key, the gravest key first. Findings about no one key are grouped by their rule. */
 function byKey(shown: Reported[]): [heading: string, Reported[]][] {
-  const groups = new Map<string, Reported[]>();
-  for (const reported of shown.toSorted((a, b) => rank(b.finding.severity) - rank(a.finding.severity))) {
-    const heading = reported.finding.key ?? `(${reported.finding.rule})`;
-    const group = groups.get(heading);
-    if (group) group.push(reported);
-    else groups.set(heading, [reported]);
-  }
-  return [...groups];
+  const gravestFirst = shown.toSorted((a, b) => rank(b.finding.severity) - rank(a.finding.severity));
+  return [...groupBy(gravestFirst, ({ finding }) => finding.key ?? `(${finding.rule})`)];
 }
 
 function fixLine({ at, fixes: [best, ...others] }: Finding): string {
@@ -65,9 +60,12 @@ export function summary({ shown, hidden, baselined, calls }: CheckResult): strin
 }
 
 export function findingsAsText(result: CheckResult): string {
-  const groups = byKey(result.shown).flatMap(([heading, group]) => {
+  const groups = byKey(result.shown);
+  const lines = groups.flatMap(([heading, group]) => {
     const said = new Set<string>();
     return [colour.bold(colour.underline(safe(heading, LONGEST_KEY))), ...group.flatMap((reported) => findingLines(reported, said))];
   });
-  return [...groups, ...summary(result)].join('\n');
+  const gravest = groups[0]?.[1][0].finding.rule;
+  const help = gravest ? [colour.dim(`\`keyheat explain ${gravest}\` tells why a rule matters, and when to ignore it.`)] : [];
+  return [...lines, ...summary(result), ...help].join('\n');
 }

@@ -1,4 +1,5 @@
 import type { Call } from '../../model/call';
+import { groupBy } from '../../model/collections';
 import { rank, type Finding } from '../../model/finding';
 import type { KeyEntry, Use } from '../../model/key-map';
 import { isTelling } from '../../model/key-pattern';
@@ -24,10 +25,8 @@ function inventoryOf({ analysis, isAsked }: Project, wanted?: string): Inventory
   const isWanted = (entry?: KeyEntry): boolean =>
     wanted === undefined || (entry !== undefined && (matches.has(entry) || entry.pattern.glob.includes(wanted)));
 
-  const findingsAt = new Map<string, Finding[]>();
-  for (const finding of analysis.findings().toSorted((a, b) => rank(b.severity) - rank(a.severity))) {
-    if (finding.severity !== 'hint') findingsAt.set(locationId(finding.at), [...(findingsAt.get(locationId(finding.at)) ?? []), finding]);
-  }
+  const findings = analysis.findings().filter(({ severity }) => severity !== 'hint');
+  const findingsAt = groupBy(findings.sort((a, b) => rank(b.severity) - rank(a.severity)), ({ at }) => locationId(at));
   const withFinding = (use: Use): ListedKey['uses'][number] => ({
     ...use,
     finding: findingsAt.get(locationId(use.call.at))?.find(({ key }) => key === undefined || key === use.key.pattern.glob),

@@ -22,7 +22,7 @@ function boundsOf({ members, caps, expiries, removals }: KeyEntry): string[] {
   const bounds = { 'fixed members': members === 'fixed', capped: caps.length > 0, expires: expiries.length > 0 };
   const found = Object.keys(bounds).filter((bound) => bounds[bound as keyof typeof bounds]);
   if (found.length > 0 || members !== 'runtime') return found;
-  return [removals.length > 0 ? 'members are removed' : 'only grows'];
+  return [removals.length > 0 ? 'members are removed' : 'no size cap'];
 }
 
 function factsOf(entry: KeyEntry): string {
@@ -73,7 +73,8 @@ function briefLines(keys: ListedKey[]): string[] {
   return rows.length === 0 ? [] : [...table(columns, rows), ''];
 }
 
-export function inventoryAsText({ keys, calls, unknown }: Inventory, brief: boolean): string[] {
+export function inventoryAsText({ keys, calls: all, unknown }: Inventory, brief: boolean): string[] {
+  const calls = all.filter(({ role }) => role !== 'caller');
   const files = new Set(calls.map(({ at }) => at.file)).size;
   const total = `${counted(keys.length, 'key pattern')} in ${counted(calls.length, 'Redis call')} across ${counted(files, 'file')}.`;
   return [
