@@ -1,0 +1,23 @@
+import { RULES, configJsonSchema } from '../../server/src/engine/catalogue';
+
+function ruleTable(): string {
+  const rows = RULES.map(({ id, summary }) => `| [${id}](${id}.md) | ${summary} |`);
+  return `<!-- Written by \`npm run generate\`. -->
+
+# Rules
+
+| Rule | Flags |
+|---|---|
+${rows.join('\n')}
+
+A finding's severity follows [its evidence](../evidence.md). [Configuration](../configuration.md) shows how to change it, or suppress the finding.
+`;
+}
+
+/** What each generated file should hold, by its path from the repository's root. */
+export async function generatedFiles(): Promise<Record<string, string>> {
+  return {
+    'docs/rules/README.md': ruleTable(),
+    'server/keyheat.schema.json': `${JSON.stringify(await configJsonSchema(), null, 2)}\n`,
+  };
+}
