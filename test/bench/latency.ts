@@ -1,0 +1,104 @@
+// How long the editor waits for the language server, against a warm ESLint that lints the same file again.
+import { basename } from 'node:path';
+import { ESLint } from 'eslint';
+import typescript from 'typescript-eslint';
+import { startEditor, type Editor } from '../support/editor';
+import { LFU, startRedis } from '../support/redis-server';
+import { busyFiles, type BusyFile } from './busy-files';
+import { emptyCache, percentile, timed, type Row, type Settings } from './measure';
+
+const FILES = 3;
+const EDITS_PER_RUN = 20;
+const WARM_UP_EDITS = 10;
+const SCANNED_KEYS = 200_000;
+
+type Samples = Record<string, number[]>;
+
+function eslintIn(folder: string): (file: string, text: string) => Promise<unknown> {
+  const overrideConfig = {
+    files: ['**/*.{ts,tsx,mts,cts,js,jsx,mjs,cjs}'],
+    languageOptions: { parser: typescript.parser },
+    linterOptions: { noInlineConfig: true },
+    rules: { 'no-restricted-syntax': ['warn', 'CallExpression[callee.property.name="hgetall"]'] },
+  };
+  const eslint = new ESLint({ cwd: folder, overrideConfigFile: true, overrideConfig } as ESLint.Options);
+  return (filePath, text) => eslint.lintText(text, { filePath });
+}
+
+/** The requests that follow the cursor. It rests just inside a call's parentheses, where the key usually is. */
+function requestsAt(editor: Editor, { file, calls }: BusyFile, turn: number): Record<string, () => Promise<unknown>> {
+  const { line, character } = calls[turn % calls.length];
+  const cursor = { line, character: editor.text(file).split('\n')[line].indexOf('(', character) + 2 };
+  return {
+    hover: () => editor.hover(file, cursor),
+    'code actions': () => editor.codeActions(file, cursor),
+    references: () => editor.references(file, cursor),
+  };
+}
+
+/** Adds a new statement before the first call, without moving any line. */
+function edited(original: string, turn: number): string {
+  return original.replace(/^(#!.*\n)?/, `$1const edit${turn} = ${turn}; `);
+}
+
+async function withScan(editor: Editor, work: () => Promise<void>): Promise<void> {
+  const server = await startRedis({ config: LFU });
+  try {
+    await server.client.eval("for i = 1, ARGV[1] do redis.call('SET', 'filler:' .. i, i) end", 0, SCANNED_KEYS);
+    await editor.request('keyheat/connect', { url: server.url });
+    let isWanted = true;
+    const scans = (async () => {
+      while (isWanted) await editor.request('keyheat/scan', { fullSpeed: true });
+    })();
+    await Promise.all([scans, work().finally(() => (isWanted = false))]);
+  } finally {
+    await server.stop();
+  }
+}
+
+async function sample(folder: string, runs: number): Promise<Samples> {
+  const samples: Samples = {};
+  const record = async (name: string, work: () => unknown) => void (samples[name] ??= []).push(await timed(work));
+  const files = busyFiles(folder, FILES);
+  const lint = eslintIn(folder);
+  const editor = await startEditor([folder], { env: emptyCache() });
+  const originals = files.map(({ file }) => editor.text(file));
+  for (const { file } of files) await editor.open(file);
+
+  const ask = async (turn: number, during: string) => {
+    const requests = requestsAt(editor, files[turn % files.length], Math.floor(turn / files.length));
+    for (const [name, request] of Object.entries(requests)) await record(during || name, request);
+  };
+
+  let isIndexed = false;
+  const indexing = editor.diagnostics(files[0].file).then(() => (isIndexed = true));
+  for (let turn = 0; !isIndexed; turn++) await ask(turn, 'those three, while indexing');
+  await indexing;
+
+  for (let turn = -WARM_UP_EDITS; turn < runs * EDITS_PER_RUN; turn++) {
+    const index = (turn + WARM_UP_EDITS) % files.length;
+    const { file } = files[index];
+    const text = edited(originals[index], turn + WARM_UP_EDITS);
+    await record(turn < 0 ? 'warm-up' : 'eslint', () => lint(file, text));
+    await record(turn < 0 ? 'warm-up' : 'edit to diagnostics', () => editor.change(file, text).then(() => editor.diagnostics(file)));
+    await ask(turn + WARM_UP_EDITS, turn < 0 ? 'warm-up' : '');
+  }
+
+  await withScan(editor, async () => {
+    for (let turn = 0; turn < runs * EDITS_PER_RUN; turn++) await ask(turn, 'those three, while scanning');
+  });
+  await editor.stop();
+  return samples;
+}
+
+export async function benchLatency({ folders, runs }: Settings): Promise<Row[]> {
+  const rows: Row[] = [];
+  for (const folder of folders) {
+    const samples = await sample(folder, runs);
+    const peer = { peer: 'ESLint, p95', theirs: percentile(samples.eslint, 0.95), target: 0.5 };
+    for (const name of ['edit to diagnostics', 'hover', 'code actions', 'references', 'those three, while indexing', 'those three, while scanning']) {
+      rows.push({ work: `${name}, p95: ${basename(folder)}`, ours: percentile(samples[name], 0.95), ...peer });
+    }
+  }
+  return rows;
+}
