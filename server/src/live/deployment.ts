@@ -187,8 +187,8 @@ export class Deployment {
     const [primary] = this.primaries;
     const mayBeHidden = ['dns', 'refused', 'unreachable', 'timeout'].includes(failure.kind) && !addresses.includes(primary);
     if (!mayBeHidden || addressMap?.[primary]) return failure;
-    const advice = `${addresses[0]} announces this address. Behind a tunnel, map each node in the URL: ?map=${primary}=localhost:PORT.`;
-    return new ConnectionError(failure.kind, `${failure.message} ${advice}`);
+    const advice = `Behind a tunnel, map each node in the URL: ?map=${primary}=localhost:PORT.`;
+    return new ConnectionError(failure.kind, `${failure.message} ${addresses[0]} announces this address. ${advice}`);
   }
 }
 

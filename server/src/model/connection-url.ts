@@ -1,6 +1,7 @@
 import { ConnectionError, type ConnectionProfile, type Secrets, type TlsSettings } from './connection';
 
-/** `new URL` takes neither several hosts nor a pasted password with `/`, `#` or `?` in it. An `@` in a path or an option ends no password. */
+// `new URL` takes neither several hosts nor a pasted password with `/`, `#` or `?` in it.
+// An `@` in a socket's path or in an option ends no password.
 const URL_SHAPE =
   /^(?:([a-z+]+):\/\/)?(?:(?!\/)((?:(?!\?(?:db|ca|cert|key|servername|map|password)=).)*)@)?([^/?]*)([^?]*)(?:\?(.*))?$/is;
 const SCHEME = /^(?:(?:redis|valkey)(s)?(\+sentinel)?|(?:redis\+)?(unix))$/;
@@ -56,7 +57,8 @@ export function formatUrl({ addresses, db, username, tls, sentinelName, addressM
     ...Object.entries(TLS_OPTIONS).map(([option, field]) => [option, tls?.[field]]),
     ...Object.entries(addressMap).map(([from, to]) => ['map', `${from}=${to}`]),
   ].flatMap(([name, value]) => (value ? `${name}=${encode(String(value))}` : []));
-  return `${scheme}://${user}${unix ? encode(addresses[0]) : addresses.join(',')}${path}${options.length > 0 ? '?' : ''}${options.join('&')}`;
+  const query = options.length > 0 ? `?${options.join('&')}` : '';
+  return `${scheme}://${user}${unix ? encode(addresses[0]) : addresses.join(',')}${path}${query}`;
 }
 
 /** `cache.internal:6379/2`, for a status item or a heading. */

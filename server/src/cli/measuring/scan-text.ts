@@ -13,10 +13,12 @@ const HOT_KEYS_SHOWN = 10;
 export function scanText(report: ScanReport): string[] {
   const { server, scanned, bytes, seconds, covered, state, thresholds } = report;
   const partial = state === 'complete' ? '' : colour.yellow(` It was ${state} at ${formatShare(covered)}.`);
-  const limits = `${formatCount(thresholds.elements)} elements, ${formatBytes(thresholds.stringBytes)} for a string, or ${formatBytes(thresholds.keyBytes)}`;
+  const { elements, stringBytes, keyBytes } = thresholds;
+  const limits = `${formatCount(elements)} elements, ${formatBytes(stringBytes)} for a string, or ${formatBytes(keyBytes)}`;
+  const seen = `${counted(scanned, 'key')} (${formatBytes(bytes)})`;
   const big = report.patterns.filter(({ bigKeys }) => bigKeys > 0).flatMap((pattern) => bigKeysOf(pattern, report));
   return [
-    `Scanned ${counted(scanned, 'key')} (${formatBytes(bytes)}) on ${serverName(server)} in ${formatDuration(seconds * 1000)}.${partial}`,
+    `Scanned ${seen} on ${serverName(server)} in ${formatDuration(seconds * 1000)}.${partial}`,
     ...section(
       `Big keys: ${formatCount(report.bigCount)} over ${limits}`,
       big.length > 0 ? big : [colour.dim('  None was found.')],

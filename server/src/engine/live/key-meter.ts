@@ -13,7 +13,9 @@ import { highest } from './top-keys';
 /** SCAN MATCH would walk the whole keyspace however narrow the pattern, so all patterns share one sample of names. */
 const SAMPLED_NAMES = 5000;
 const SAMPLE_PAGE = 1000;
-const SAMPLE_LIFE_MS = 10_000;
+const SAMPLE_LIFE_MS = 60_000;
+/** A database that fits in the sample is cheap to list again, and likely one that its developer is changing. */
+const WHOLE_SAMPLE_LIFE_MS = 2000;
 const MOST_PROBED_MATCHES = 200;
 export const MATCHES_SHOWN = 3;
 /** Suffixes that were picked to spread over the slots run past the count of copies. */
@@ -29,7 +31,7 @@ interface Sample {
 }
 
 export class KeyMeter {
-  private lastSample?: { takenAt: number; sample: Promise<Sample> };
+  private lastSample?: { expiresAt: number; sample: Promise<Sample> };
 
   constructor(readonly deployment: Deployment) {}
 
@@ -37,7 +39,8 @@ export class KeyMeter {
     const probes = await probeKeys(this.deployment, [name], { thresholds });
     const [probe] = probes;
     if (probe.outcome === 'missing') {
-      const text = `No such key on ${this.deployment.server.label}. It may have expired, or be in another database or under a prefix.`;
+      const { label } = this.deployment.server;
+      const text = `No such key on ${label}. It may have expired, or be in another database or under a prefix.`;
       return { notices: [{ kind: 'no-such-key', text }] };
     }
     const measured = probe.outcome === 'measured' ? probe : undefined;
@@ -95,9 +98,12 @@ export class KeyMeter {
   }
 
   sample(): Promise<Sample> {
-    if (!this.lastSample || Date.now() - this.lastSample.takenAt > SAMPLE_LIFE_MS) {
-      this.lastSample = { takenAt: Date.now(), sample: this.takeSample() };
-      this.lastSample.sample.catch(() => (this.lastSample = undefined));
+    if (!this.lastSample || Date.now() >= this.lastSample.expiresAt) {
+      const taking = (this.lastSample = { expiresAt: Infinity, sample: this.takeSample() });
+      taking.sample.then(
+        ({ complete }) => (taking.expiresAt = Date.now() + (complete ? WHOLE_SAMPLE_LIFE_MS : SAMPLE_LIFE_MS)),
+        () => (taking.expiresAt = 0),
+      );
     }
     return this.lastSample.sample;
   }

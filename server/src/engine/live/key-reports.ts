@@ -28,7 +28,9 @@ interface Subject {
 
 export class KeyReports {
   /** By the glob of a prefix that is set at run time: what it seems to be on this server, the likeliest first. */
-  private readonly inferred = new Map<string, string[]>();
+  private readonly inferred = new Map<string, { prefixes: string[]; sample: unknown }>();
+  /** By glob: what the last hover of a pattern found. */
+  private readonly earlier = new Map<string, Pick<KeyReport, 'matches' | 'copies' | 'asOf'>>();
 
   constructor(
     private readonly store: Store,
@@ -78,7 +80,7 @@ export class KeyReports {
   }
 
   private subjectOf(entry: KeyEntry, analysis: Analysis): Subject {
-    const parts = liveParts(entry, knownPrefix(entry, analysis) ?? this.inferred.get(entry.prefix!.glob)?.[0]);
+    const parts = liveParts(entry, knownPrefix(entry, analysis) ?? this.inferred.get(entry.prefix!.glob)?.prefixes[0]);
     const name = nameOf(parts);
     return {
       parts,
@@ -121,13 +123,19 @@ export class KeyReports {
       this.store.update(key ? [key] : [], notices[0]?.kind === 'no-such-key' ? [textOf(raw)] : []);
       return { key: key && this.store.get(key.key), notices };
     }
+    const figures = await this.measurePattern(subject, meter);
+    this.earlier.set(subject.glob, { matches: figures.matches, copies: figures.copies, asOf: Date.now() });
+    return figures;
+  }
+
+  private async measurePattern(subject: Subject, meter: KeyMeter): Promise<Figures> {
     const holes = subject.parts.filter((part) => typeof part !== 'string');
     const sharded = holes.some(({ kind }) => kind === 'shard');
     const copies = sharded && holes.length === 1 ? await this.measureCopies(subject, meter) : undefined;
     if (copies) return copies;
 
     const scanned = this.store.snapshot?.patterns.some(({ pattern }) => pattern === subject.glob);
-    const figures = scanned ? this.atHand(subject, []) : await meter.matches(subject.fits, thresholds);
+    const figures = scanned ? this.atHand(subject, []) : await meter.matches(subject.fits, subject.thresholds);
     const { largest = [], hottest = [] } = figures.matches ?? {};
     if (!scanned) this.store.update([...largest, ...hottest]);
     const example = hottest[0] ?? largest[0];
@@ -151,7 +159,7 @@ export class KeyReports {
     const { snapshot } = this.store;
     const keys = this.known(subject);
     if (subject.raw !== undefined && keys.length > 0) return { key: keys[0], asOf: keys[0].measuredAt, notices };
-    if (!snapshot) return { notices };
+    if (!snapshot) return { ...this.earlier.get(subject.glob), notices };
     if (subject.raw !== undefined) {
       const unlisted: Notice = {
         kind: 'not-connected',
@@ -184,13 +192,15 @@ export class KeyReports {
   }
 
   private async inferPrefix(entry: KeyEntry, analysis: Analysis, meter: KeyMeter): Promise<void> {
-    if (knownPrefix(entry, analysis) !== undefined || this.inferred.get(entry.prefix!.glob)?.length) return;
-    const names = [...(await meter.sample()).names.map(({ text }) => text), ...this.store.all.map(({ key }) => key)];
-    this.inferred.set(entry.prefix!.glob, inferPrefixes(entry, analysis, names));
+    if (knownPrefix(entry, analysis) !== undefined || this.inferred.get(entry.prefix!.glob)?.prefixes.length) return;
+    const sample = await meter.sample();
+    if (this.inferred.get(entry.prefix!.glob)?.sample === sample) return;
+    const names = [...sample.names.map(({ text }) => text), ...this.store.all.map(({ key }) => key)];
+    this.inferred.set(entry.prefix!.glob, { prefixes: inferPrefixes(entry, analysis, names), sample });
   }
 
   private prefixNotice(entry: KeyEntry, analysis: Analysis): Notice[] {
-    const prefixes = knownPrefix(entry, analysis) === undefined ? this.inferred.get(entry.prefix!.glob) : undefined;
+    const prefixes = knownPrefix(entry, analysis) === undefined ? this.inferred.get(entry.prefix!.glob)?.prefixes : undefined;
     if (!prefixes) return [];
     const [best, ...others] = prefixes.slice(0, 4).map((prefix) => (prefix ? `\`${prefix}\`` : 'no prefix'));
     const guess = best
