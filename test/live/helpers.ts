@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { cpSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { connect as connectSocket, createServer, type AddressInfo, type Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -23,6 +23,13 @@ export function scratch() {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'keyheat-live-')));
   onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
   return folder;
+}
+
+/** A copy of the example, so that its project is not this whole repository. */
+export function example() {
+  const cwd = scratch();
+  cpSync(EXAMPLE, cwd, { recursive: true, filter: (path) => !path.endsWith('node_modules') });
+  return { cwd };
 }
 
 /** A server that is stopped when the test ends. */

@@ -1,9 +1,12 @@
 // What `inspect`, `scan` and `triage` share: their options, the connection, and the project whose lines they name.
 import { Option, type Command } from 'commander';
+import { Engine } from '../../engine/engine';
 import type { LiveSession } from '../../engine/live/session';
+import { projectRoot } from '../../engine/project-root';
 import { ConnectionError } from '../../model/connection';
 import { parseUrl } from '../../model/connection-url';
 import { UserError } from '../../model/errors';
+import { existingPath } from '../projects';
 
 export interface LiveOptions {
   url?: string;
@@ -36,8 +39,8 @@ export function withConnection<T>(options: LiveOptions, work: (session: LiveSess
 
 export async function withSession<T>(options: LiveOptions, work: (session: LiveSession, root: string) => Promise<T>): Promise<T> {
   const { LiveSession } = await import('../../engine/live/session');
-  const root = options.project;
-  const session = new LiveSession();
+  const root = existingPath(options.project);
+  const session = new LiveSession(options.code ? new Engine({ roots: [projectRoot(root)] }) : undefined);
   return work(session, root).finally(() => session.disconnect());
 }
 

@@ -10,8 +10,9 @@ import { sizeRatio, type KeyMeasurement } from '../../model/measurement';
 import { slotOf } from '../../redis/slots';
 import { formatDuration } from '../../report/figures';
 import { MATCHES_SHOWN, type Figures, type KeyMeter } from './key-meter';
-import { belongsTo, configOf, holesIn, inferPrefixes, knownPrefix, liveParts, nameOf, slotOfParts } from './live-names';
+import { belongsTo, configOf, holesIn, liveParts, nameOf, slotOfParts } from './live-names';
 import { NOT_CONNECTED, overWhat, settingsForBigKeys } from './notices';
+import { Prefixes } from './prefixes';
 import type { Store } from './store';
 import { highest } from './top-keys';
 
@@ -27,8 +28,7 @@ interface Subject {
 }
 
 export class KeyReports {
-  /** By the glob of a prefix that is set at run time: what it seems to be on this server, the likeliest first. */
-  private readonly inferred = new Map<string, { prefixes: string[]; sample: unknown }>();
+  private readonly prefixes = new Prefixes();
   /** By glob: what the last hover of a pattern found. */
   private readonly earlier = new Map<string, Pick<KeyReport, 'matches' | 'copies' | 'asOf'>>();
 
@@ -40,10 +40,14 @@ export class KeyReports {
   async ofEntry(entry: KeyEntry, analysis: Analysis, deadline: number): Promise<KeyReport> {
     const subject = (): Subject => this.subjectOf(entry, analysis);
     const report = await this.within(deadline, subject, async (meter) => {
-      await this.inferPrefix(entry, analysis, meter);
-      return this.measure(subject(), meter);
+      // Inferring needs a sample, which a key that is found under its plain name can do without.
+      const before = this.prefixes.of(entry, analysis);
+      const plain = before === undefined ? undefined : await this.measure(subject(), meter);
+      if (plain && (plain.key ?? plain.copies ?? plain.matches?.largest[0])) return plain;
+      await this.prefixes.infer(entry, analysis, meter, () => this.store.all.map(({ key }) => key));
+      return plain && this.prefixes.of(entry, analysis) === before ? plain : this.measure(subject(), meter);
     });
-    return { ...report, notices: [...report.notices, ...this.prefixNotice(entry, analysis)] };
+    return { ...report, notices: [...report.notices, ...this.prefixes.notices(entry, analysis)] };
   }
 
   /** With `asGlob`, each `*` in the name stands for any text. */
@@ -80,7 +84,7 @@ export class KeyReports {
   }
 
   private subjectOf(entry: KeyEntry, analysis: Analysis): Subject {
-    const parts = liveParts(entry, knownPrefix(entry, analysis) ?? this.inferred.get(entry.prefix!.glob)?.prefixes[0]);
+    const parts = liveParts(entry, this.prefixes.of(entry, analysis));
     const name = nameOf(parts);
     return {
       parts,
@@ -189,25 +193,5 @@ export class KeyReports {
       over,
       notices: [...figures.notices, ...(over && server && largest.type !== 'string' ? settingsForBigKeys(server) : [])],
     };
-  }
-
-  private async inferPrefix(entry: KeyEntry, analysis: Analysis, meter: KeyMeter): Promise<void> {
-    if (knownPrefix(entry, analysis) !== undefined || this.inferred.get(entry.prefix!.glob)?.prefixes.length) return;
-    const sample = await meter.sample();
-    if (this.inferred.get(entry.prefix!.glob)?.sample === sample) return;
-    const names = [...sample.names.map(({ text }) => text), ...this.store.all.map(({ key }) => key)];
-    this.inferred.set(entry.prefix!.glob, { prefixes: inferPrefixes(entry, analysis, names), sample });
-  }
-
-  private prefixNotice(entry: KeyEntry, analysis: Analysis): Notice[] {
-    const prefixes = knownPrefix(entry, analysis) === undefined ? this.inferred.get(entry.prefix!.glob)?.prefixes : undefined;
-    if (!prefixes) return [];
-    const [best, ...others] = prefixes.slice(0, 4).map((prefix) => (prefix ? `\`${prefix}\`` : 'no prefix'));
-    const guess = best
-      ? `the live keys suggest ${best}${others.length > 0 ? ` (or ${others.join(', ')})` : ''}`
-      : 'no live key shows it';
-    return [
-      { kind: 'prefix', text: `The client's prefix is set at run time, and ${guess}. \`keyPrefix\` in keyheat.json settles it.` },
-    ];
   }
 }

@@ -59,22 +59,3 @@ export function belongsTo(name: string, parts: KeyPart[], entry: KeyEntry, analy
   const [closest = entry] = analysis.keyMap.matching(name);
   return closest.pattern.glob === entry.pattern.glob || holesOf(entry.pattern).length === 0;
 }
-
-/** The prefixes under which live names fit the patterns of the entry's client. That which fits the most patterns comes first. */
-export function inferPrefixes(entry: KeyEntry, analysis: Analysis, names: string[]): string[] {
-  const { glob, parts: prefixParts } = entry.prefix!;
-  const siblings = analysis.keyMap.entries.filter(
-    ({ prefix, pattern }) => prefix?.glob === glob && typeof pattern.parts[0] === 'string',
-  );
-  const votes = new Map<string, Set<KeyEntry>>();
-  for (const sibling of siblings) {
-    const parts: KeyPart[] = [{ name: 'prefix', kind: 'setting' }, ...sibling.pattern.parts];
-    const head = sibling.pattern.parts[0] as string;
-    for (const name of names) {
-      const prefix = name.includes(head) ? holesIn(name, parts)?.[0] : undefined;
-      if (prefix !== undefined && holesIn(prefix, prefixParts)) votes.set(prefix, (votes.get(prefix) ?? new Set()).add(sibling));
-    }
-  }
-  const ranked = [...votes].sort(([a, fitsA], [b, fitsB]) => fitsB.size - fitsA.size || a.length - b.length);
-  return ranked.filter(([, fits]) => fits.size * 2 > ranked[0][1].size).map(([prefix]) => prefix);
-}
