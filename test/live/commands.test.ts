@@ -52,6 +52,7 @@ test('on a cluster, triage names the node, the key, the line and the fix', async
   await fillHash(cluster.client, 'product:views', 60_000);
   await setUse(cluster.client, 'shop:settings', 'FREQ', 200);
   await setUse(cluster.client, 'product:views', 'FREQ', 5);
+  await bigNode.client.slowlog('RESET');
   await bigNode.client.config('SET', 'slowlog-log-slower-than', 0);
   await bigNode.client.hgetall('product:views');
   await bigNode.client.set('{product:views}:note', 'a private value');
