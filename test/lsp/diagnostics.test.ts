@@ -105,7 +105,7 @@ test('settings widen the scope and hide hints, and folders come and go', async (
 });
 
 test('a broken keyheat.json is told once, on its wrong value, and recovers', async () => {
-  const broken = '{\n  "rules": { "blocking-delete": "fatal" }\n}';
+  const broken = '{\n  "rules": { "hot-read": "off", "blocking-delete": "fatal" }\n}';
   const { root, editor } = await openProject({ ...VIEWS, 'keyheat.json': broken });
   await eventually(() => pushed(editor, 'keyheat.json')).toHaveLength(1);
   const [{ message, range }] = pushed(editor, 'keyheat.json');
@@ -123,7 +123,7 @@ test('a broken keyheat.json is told once, on its wrong value, and recovers', asy
 });
 
 test('a baseline hides what it accepts, and a missing one hides nothing', async () => {
-  const { root, editor } = await openProject({ ...VIEWS, 'keyheat.json': '{ "baseline": "accepted.json" }' });
+  const { root, editor } = await openProject({ ...VIEWS, 'keyheat.json': '{ "baseline": "accepted.json", "rules": { "hot-read": "off" } }' });
   await editor.open('report.ts');
   expect(summary(await editor.diagnostics('report.ts'))).toEqual(HAZARDS);
   expect(editor.sent('window/showMessage')).toMatchObject([{ message: expect.stringContaining('accepted.json') }]);

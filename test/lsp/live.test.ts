@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from 'vitest';
 import { CancellationTokenSource } from 'vscode-languageserver/node';
+import { findProgram } from '../support/programs';
 import { LFU, startRedis } from '../support/redis-server';
 import { VIEWS, eventually, openProject, summary } from './project';
 
@@ -100,6 +101,6 @@ test('a cancelled scan reports what it saw, and only one runs at a time', async 
 
 test('a dump is scanned with no connection', async () => {
   await redis.client.save();
-  const { editor } = await openProject(FILES);
+  const { editor } = await openProject(FILES, { env: { PATH: `${dirname(await findProgram('redis'))}${delimiter}${process.env.PATH}` } });
   expect((await editor.request('keyheat/scan', { dump: join(redis.folder, 'dump.rdb') })).html).toMatch(/product:views.*report\.ts:3/s);
 });

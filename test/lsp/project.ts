@@ -9,6 +9,7 @@ import { startEditor, type Editor, type EditorOptions } from '../support/editor'
 /** A hash that grows in one file, and is read whole and deleted in another. */
 export const VIEWS = {
   'package.json': '{ "dependencies": { "ioredis": "^5.0.0" } }',
+  'keyheat.json': '{ "rules": { "hot-read": "off", "hot-counter": "off" } }',
   'redis.ts': "import Redis from 'ioredis';\nexport const redis = new Redis();\nexport const VIEWS = 'product:views';\n",
   'count.ts': `import { VIEWS, redis } from './redis';
 export async function count(productId: string) {
@@ -37,7 +38,7 @@ export function folderWith(files: Record<string, string>): string {
 }
 
 export async function editorOn(roots: string[], options: EditorOptions = {}) {
-  const editor = await startEditor(roots, { env: { XDG_CACHE_HOME: folderWith({}) }, ...options });
+  const editor = await startEditor(roots, { ...options, env: { KEYHEAT_CACHE_DIR: folderWith({}), ...options.env } });
   onTestFinished(async () => expect(await editor.stop()).toBe(0));
   return editor;
 }
@@ -50,7 +51,7 @@ export async function openProject(files: Record<string, string>, options: Editor
   return { root, editor };
 }
 
-export const eventually = <T>(read: () => T) => expect.poll(read, { timeout: 30_000, interval: 25 });
+export const eventually = <T>(read: () => T) => expect.poll(read, { timeout: 5_000, interval: 25 });
 
 export const summary = (diagnostics) => diagnostics.map(({ code, severity }) => `${code} ${['', 'error', 'warning', 'info', 'hint'][severity]}`);
 
