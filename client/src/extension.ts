@@ -3,7 +3,7 @@ import { LINKED_COMMANDS } from '../../server/src/lsp/protocol';
 import { checkWorkspace, fixAll } from './checking';
 import { Connector } from './connection/connector';
 import { Profiles } from './connection/profiles';
-import { openExample, openWalkthrough, trySnippet } from './first-steps';
+import { openExample, openWalkthrough, showExampleFile, trySnippet } from './first-steps';
 import { LanguageServer } from './language-server';
 import { Measuring } from './live/measuring';
 import { compareSnapshot, openSnapshot, saveSnapshot } from './live/snapshots';
@@ -19,7 +19,7 @@ export function activate(context: ExtensionContext): void {
   const log = window.createOutputChannel('Keyheat', { log: true });
   const server = (running = new LanguageServer(context, log));
   const connector = new Connector(server, new Profiles(context));
-  const report = new ReportPanel();
+  const report = new ReportPanel(Uri.joinPath(context.extensionUri, 'client/media/icon.png'));
   const measuring = new Measuring(server, connector, report);
 
   const handlers: Record<string, (...args: never[]) => unknown> = {
@@ -61,6 +61,7 @@ export function activate(context: ExtensionContext): void {
       }),
     ),
   );
+  showExampleFile().catch(notifyError);
 }
 
 export function deactivate(): Promise<void> | undefined {
@@ -69,6 +70,6 @@ export function deactivate(): Promise<void> | undefined {
 
 /** The `when` clauses of package.json read these. */
 function setContextKeys({ visible, connected, status }: LanguageServer): void {
-  const keys = { active: visible, connected, hasReport: status.hasReport };
+  const keys = { active: visible, connected, hasReport: status.hasReport, noKeys: status.calls === 0 };
   for (const [name, value] of Object.entries(keys)) void commands.executeCommand('setContext', `keyheat.${name}`, value);
 }

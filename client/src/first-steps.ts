@@ -3,7 +3,9 @@ import { existsSync } from 'node:fs';
 import { cp } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { Uri, ViewColumn, commands, window, workspace, type ExtensionContext } from 'vscode';
+import { TabInputText, Uri, ViewColumn, commands, window, workspace, type ExtensionContext } from 'vscode';
+
+const EXAMPLE = join(homedir(), 'keyheat-example');
 
 const SNIPPET = `// Paste your own Redis code over this. Hover a key, or open the light bulb on a warning.
 declare const redis: any;
@@ -29,9 +31,16 @@ export async function trySnippet(): Promise<void> {
 
 /** Opens a copy that the user may change. An earlier copy is opened as they left it. */
 export async function openExample(context: ExtensionContext): Promise<void> {
-  const copy = join(homedir(), 'keyheat-example');
-  if (!existsSync(copy)) await cp(context.asAbsolutePath('dist/example'), copy, { recursive: true });
-  await commands.executeCommand('vscode.openFolder', Uri.file(copy), { forceNewWindow: Boolean(workspace.workspaceFolders) });
+  if (!existsSync(EXAMPLE)) await cp(context.asAbsolutePath('dist/example'), EXAMPLE, { recursive: true });
+  await commands.executeCommand('vscode.openFolder', Uri.file(EXAMPLE), { forceNewWindow: Boolean(workspace.workspaceFolders) });
+}
+
+/** The example opens in a new window, which would otherwise show no code and so no findings. */
+export async function showExampleFile(): Promise<void> {
+  const file = Uri.file(join(EXAMPLE, 'src/reports.ts'));
+  const showsCode = window.tabGroups.all.some(({ tabs }) => tabs.some(({ input }) => input instanceof TabInputText));
+  const isExample = workspace.workspaceFolders?.[0]?.uri.fsPath === Uri.file(EXAMPLE).fsPath;
+  if (isExample && !showsCode && existsSync(file.fsPath)) await window.showTextDocument(file);
 }
 
 export async function openWalkthrough(context: ExtensionContext): Promise<void> {

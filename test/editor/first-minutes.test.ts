@@ -11,7 +11,7 @@ import { openWorkbench, type Workbench } from './workbench';
 
 const run = promisify(execFile);
 const PASSWORD = 'tangerine-0wl-41';
-const SHARD_HASH = /[Ss]hard/;
+const SHARD_HASH = /Split the hash/;
 
 let redis, codeServer, example: string;
 let ui: Workbench;
@@ -66,7 +66,7 @@ test('the example shows squiggles, and a hover tells of a key with no connection
   await ui.page.getByRole('button', { name: 'Open the Example', exact: true }).click();
   await ui.page.waitForURL(/keyheat-example/);
   await ui.expectStatus('Not connected');
-  await ui.openFile('reports.ts');
+  await expect.poll(ui.activeTab).toContain('reports.ts');
   await expect.poll(() => ui.squiggles('warning')).toBeGreaterThanOrEqual(2);
   expect(await ui.hover('hgetall', 'unbounded-read')).toMatch(/product:views.*traffic\.ts/s);
   await ui.picture('findings');
@@ -159,9 +159,9 @@ test('a fix rewrites several files, and one Undo takes it back', async () => {
 
 test('after the UNLINK, cache and shard fixes the example compiles and gives the same answers', async () => {
   for (const [file, code, title] of [
-    ['reports.ts', '.del(', /UNLINK/],
-    ['settings.ts', '.get(', /[Cc]ache/],
-    ['traffic.ts', '.incr(', /[Ss]hard|[Ss]plit|[Ss]pread/],
+    ['reports.ts', 'del(', /UNLINK/],
+    ['settings.ts', 'get(', /Cache this read in/],
+    ['traffic.ts', 'incr(', /shards|sub-counters/],
     ['reports.ts', 'hgetall', SHARD_HASH],
   ] as const) {
     const before = sources()[file];

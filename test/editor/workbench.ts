@@ -17,7 +17,7 @@ export async function openWorkbench({ origin }: CodeServer) {
   const executablePath = process.env.CHROMIUM ?? which.sync('chromium', { nothrow: true });
   if (!executablePath) throw new Error('Chromium is not on PATH. Set CHROMIUM, or run: sudo apt-get install -y chromium');
   const browser = await chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'] });
-  const context = await browser.newContext({ viewport: { width: 1280, height: 760 }, permissions: ['clipboard-read', 'clipboard-write'] });
+  const context = await browser.newContext({ viewport: { width: 1280, height: 760 }, deviceScaleFactor: process.env.KEYHEAT_THEME ? 1.5 : 1, permissions: ['clipboard-read', 'clipboard-write'] });
   context.setDefaultTimeout(PATIENCE);
   const page = await context.newPage();
   const { keyboard, mouse } = page;
@@ -74,6 +74,9 @@ export async function openWorkbench({ origin }: CodeServer) {
     const row = page.locator('.action-widget .monaco-list-row').filter({ hasText: title });
     const open = async () => {
       await clickOn(code);
+      // The bulb comes back only when the cursor moves.
+      await keyboard.press('ArrowLeft');
+      await keyboard.press('ArrowRight');
       await editor.locator('.lightBulbWidget:visible, .glyph-margin-widgets [class*=lightbulb]').first().click({ timeout: 4000 });
     };
     await insist(`the light bulb offers ${title}`, open, row);
@@ -152,7 +155,7 @@ export async function openWorkbench({ origin }: CodeServer) {
     },
     screenshot,
     /** A screenshot of the code alone, for the docs and the walkthrough. */
-    picture: async (name: string) => screenshot(name, { ...(await page.locator('.part.editor').boundingBox()), height: 460 }),
+    picture: async (name: string) => screenshot(name, { ...(await page.locator('.part.editor').boundingBox()), width: 930, height: 440 }),
     async expectStatus(text: string) {
       await expect.poll(() => this.statusItem.locator('a').getAttribute('aria-label')).toContain(text);
     },

@@ -14,7 +14,7 @@ test('a finding sits on its call, with its evidence and a link to its rule', asy
   const diagnostics = await editor.diagnostics('report.ts');
   expect(summary(diagnostics)).toEqual(HAZARDS);
   const [{ range, source, message, codeDescription, relatedInformation }] = diagnostics;
-  expect(textAt(VIEWS['report.ts'], range)).toBe('hgetall(VIEWS)');
+  expect(textAt(VIEWS['report.ts'], range)).toBe('hgetall');
   expect([source, message]).toEqual(['keyheat', expect.stringContaining('product:views')]);
   expect(codeDescription.href).toContain('unbounded-read');
   expect(relatedInformation[0].location).toMatchObject({ uri: editor.uri('count.ts'), range: { start: { line: 2 } } });
@@ -68,7 +68,7 @@ test('positions hold with CRLF, a byte-order mark, emoji and a linked folder', a
   const editor = await editorOn([link]);
   await editor.open('report.ts');
   const [{ range, relatedInformation }] = await editor.diagnostics('report.ts');
-  expect(textAt(editor.text('report.ts'), range)).toBe('hgetall(VIEWS)');
+  expect(textAt(editor.text('report.ts'), range)).toBe('hgetall');
   expect(relatedInformation[0].location.uri).toBe(editor.uri('count.ts'));
   expect(textAt(editor.text('count.ts'), relatedInformation[0].location.range)).toBe('hincrby(VIEWS, productId, 1)');
 });
@@ -131,5 +131,5 @@ test('a baseline hides what it accepts, and a missing one hides nothing', async 
   spawnSync(process.execPath, [resolve('dist/keyheat.js'), 'check', '--update-baseline', '--no-cache'], { cwd: root });
   await editor.change('report.ts', `\n\n${VIEWS['report.ts']}export const names = () => redis.hkeys(VIEWS);\n`);
   const diagnostics = await editor.diagnostics('report.ts');
-  expect(diagnostics.map(({ range }) => textAt(editor.text('report.ts'), range))).toEqual(['hkeys(VIEWS)']);
+  expect(diagnostics.map(({ range }) => textAt(editor.text('report.ts'), range))).toEqual(['hkeys']);
 });

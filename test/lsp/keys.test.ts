@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import { expect, test } from 'vitest';
 import { VIEWS, editorOn, folderWith, openProject, textAt } from './project';
 
@@ -38,8 +39,8 @@ test('references list every use of a key, and where it is spelled', async () => 
   const { editor } = await openProject(VIEWS);
   await editor.open('count.ts');
   const found = await editor.references('count.ts', 'VIEWS, productId');
-  const texts = found.map(({ uri, range }) => textAt(editor.text(uri.slice(uri.lastIndexOf('/') + 1)), range));
-  expect(texts).toEqual(['hincrby(VIEWS, productId, 1)', "'product:views'", 'hgetall(VIEWS)', 'del(VIEWS)']);
+  const texts = found.map(({ uri, range }) => `${basename(uri)}:${range.start.line + 1} ${textAt(editor.text(basename(uri)), range)}`);
+  expect(texts).toEqual(['count.ts:3 VIEWS', 'redis.ts:3 product:views', 'report.ts:3 VIEWS', 'report.ts:6 VIEWS']);
 });
 
 test('the key list puts keys with findings first', async () => {

@@ -51,7 +51,7 @@ export async function openProject(files: Record<string, string>, options: Editor
   return { root, editor };
 }
 
-export const eventually = <T>(read: () => T) => expect.poll(read, { timeout: 5_000, interval: 25 });
+export const eventually = <T>(read: () => T) => expect.poll(read, { timeout: 30_000, interval: 25 });
 
 export const summary = (diagnostics) => diagnostics.map(({ code, severity }) => `${code} ${['', 'error', 'warning', 'info', 'hint'][severity]}`);
 

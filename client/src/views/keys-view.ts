@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Disposable, EventEmitter, ThemeColor, ThemeIcon, TreeItem, TreeItemCollapsibleState, Uri } from 'vscode';
 import { commands, env, window, workspace } from 'vscode';
 import type { Location } from 'vscode-languageclient';
@@ -28,25 +29,32 @@ type Node = KeyRow | TreeItem;
 /** The key map as a tree: each pattern, then its findings and its uses. */
 export function showKeysView(server: LanguageServer): Disposable {
   const changed = new EventEmitter<void>();
+  let rows: KeyRow[] = [];
   const view = window.createTreeView<Node>('keyheat.keys', {
     showCollapseAll: true,
     treeDataProvider: {
       onDidChangeTreeData: changed.event,
       getTreeItem: (node) => (node instanceof TreeItem ? node : keyItem(node)),
-      getChildren: async (node) => {
-        if (node) return node instanceof TreeItem ? [] : childrenOf(node);
-        // The status item and the view's message tell of a server that cannot answer.
-        return server.running ? server.client.sendRequest<KeyRow[]>('keyheat/keys', {}).catch(() => []) : [];
-      },
+      getChildren: (node) => (!node ? rows : node instanceof TreeItem ? [] : childrenOf(node)),
     },
   });
+
+  async function refresh(): Promise<void> {
+    const { calls, failure } = server.status;
+    view.message = failure?.message ?? (calls === undefined ? 'Indexing the workspace…' : undefined);
+    if (!view.visible) return;
+    // The status item tells of a server that cannot answer.
+    const latest = server.client.isRunning() ? await server.client.sendRequest<KeyRow[]>('keyheat/keys', {}).catch(() => []) : [];
+    if (isDeepStrictEqual(latest, rows)) return;
+    rows = latest;
+    changed.fire();
+  }
+
   return Disposable.from(
     view,
     commands.registerCommand('keyheat.copyKey', (row: KeyRow) => env.clipboard.writeText(row.pattern)),
-    server.onChange(() => {
-      view.message = server.status.failure?.message;
-      changed.fire();
-    }),
+    view.onDidChangeVisibility(refresh),
+    server.onChange(refresh),
   );
 }
 

@@ -1,15 +1,18 @@
-import { ViewColumn, window, type WebviewPanel } from 'vscode';
+import { ViewColumn, window, type Uri, type WebviewPanel } from 'vscode';
 import { LINKED_COMMANDS, type Page } from '../../../server/src/lsp/protocol';
 
 /** Shows the server's report page. It runs no script, loads no file, and its links can only open source lines. */
 export class ReportPanel {
   private panel?: WebviewPanel;
 
+  constructor(private readonly icon: Uri) {}
+
   show(page: Page): void {
     if (this.panel) this.panel.reveal();
     else {
       const options = { enableCommandUris: [LINKED_COMMANDS.open], enableFindWidget: true, localResourceRoots: [] };
       this.panel = window.createWebviewPanel('keyheat.report', page.title, ViewColumn.Beside, options);
+      this.panel.iconPath = this.icon;
       this.panel.onDidDispose(() => (this.panel = undefined));
     }
     this.update(page);

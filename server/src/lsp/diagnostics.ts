@@ -2,12 +2,14 @@ import { DiagnosticSeverity, DiagnosticTag, MessageType, type Diagnostic } from 
 import { withoutBaselined } from '../engine/baseline';
 import { rulePage } from '../engine/catalogue';
 import type { Analysis } from '../model/analysis';
+import { append } from '../model/collections';
 import type { Finding, Severity } from '../model/finding';
 import { safe } from '../report/safe-text';
 import type { Editor } from './editor';
 import { fileOf, uriOf } from './places';
 import type { Project } from './project';
 import type { Status } from './protocol';
+import { headOf } from './spans';
 
 const SEVERITY: Record<Severity, DiagnosticSeverity> = {
   error: DiagnosticSeverity.Error,
@@ -72,9 +74,8 @@ export class Diagnostics {
     }
     if (analysis && (this.workspaceChecked || this.editor.settings.diagnostics?.scope === 'workspace')) {
       for (const finding of this.findings(analysis)) {
-        if (finding.severity === 'hint' || this.project.document(finding.at.file)) continue;
-        const uri = uriOf(finding.at.file);
-        if (!next.get(uri)?.push(this.convert(finding))) next.set(uri, [this.convert(finding)]);
+        const { file } = finding.at;
+        if (finding.severity !== 'hint' && !this.project.document(file)) append(next, uriOf(file), this.convert(analysis, finding));
       }
     }
     const open = new Map(this.project.documents.map(({ uri }) => [uri, this.ofFile(analysis, fileOf(uri))]));
@@ -102,16 +103,17 @@ export class Diagnostics {
   }
 
   private ofFile(analysis: Analysis | undefined, file: string): Diagnostic[] {
-    return analysis && this.project.document(file) ? this.findings(analysis, file).map((finding) => this.convert(finding)) : [];
+    return analysis && this.project.document(file) ? this.findings(analysis, file).map((finding) => this.convert(analysis, finding)) : [];
   }
 
-  private convert({ rule, severity, at, message, related }: Finding): Diagnostic {
+  private convert(analysis: Analysis, { rule, severity, at, message, related }: Finding): Diagnostic {
     return {
       source: 'keyheat',
       code: rule,
       codeDescription: { href: rulePage(rule) },
       severity: SEVERITY[severity],
-      range: this.project.locate(at).range,
+      // Under the key too, the messages would push its figures out of the hover.
+      range: this.project.locate(headOf(analysis, at)).range,
       message: safe(message),
       relatedInformation: related.map((place) => ({ location: this.project.locate(place.at), message: safe(place.message) })),
       tags: rule === 'unused-suppression' ? [DiagnosticTag.Unnecessary] : undefined,

@@ -1,12 +1,20 @@
+import { groupBy } from '../model/collections';
 import type { KeyEntry, Use } from '../model/key-map';
 import { holesOf, scopeOf } from '../model/key-pattern';
 import type { KeyReport, Notice } from '../model/key-report';
-import { cite, locationId, type Location } from '../model/location';
+import { cite, type Location } from '../model/location';
 import { keyFacts, type Fact } from '../report/key-facts';
 import { code, commandUri, link, prose, text } from './markdown';
 import { LINKED_COMMANDS } from './protocol';
 
 const MAX_LINKS = 3;
+
+/** A hover shows about ten lines before it scrolls, so these facts stand side by side. */
+const SHARED_ROWS = [
+  ['Type', 'TTL', 'Node'],
+  ['MEMORY USAGE', 'Length'],
+  ['OBJECT FREQ', 'Idle', 'Traffic'],
+];
 
 const NEXT_STEPS: Partial<Record<Notice['kind'], string>> = {
   'not-connected': link('Connect', commandUri(LINKED_COMMANDS.connect)),
@@ -21,7 +29,7 @@ export interface Links {
 
 /** The Markdown for one key: what it is, its figures, its uses, and why a figure is missing. */
 export function describeKey(entry: KeyEntry, report: KeyReport, links: Links): string {
-  const rows = [...keyFacts(report).map(factRow), ...useRows(entry, links)];
+  const rows = [...factRows(keyFacts(report)), ...useRows(entry, links)];
   const table = rows.length > 0 ? ['| | |', '|:--|:--|', ...rows.map(([label, value]) => `| ${label}&ensp; | ${value} |`)].join('\n') : '';
   return [heading(entry, report), table, ...report.notices.map((notice) => noticeText(notice, links))].filter(Boolean).join('\n\n');
 }
@@ -37,17 +45,25 @@ function heading({ pattern, types }: KeyEntry, { name, slot }: KeyReport): strin
   return [`**${code(name)}**`, ...facts].filter(Boolean).join(' · ');
 }
 
-function factRow({ label, key, value, note }: Fact): [string, string] {
-  return [text(label), [key !== undefined && code(key), value && `**${text(value)}**`, note && `(${text(note)})`].filter(Boolean).join(' ')];
+function factRows(facts: Fact[]): [string, string][] {
+  const rows = groupBy(facts, (fact) => SHARED_ROWS.find((labels) => labels.includes(fact.label)) ?? fact);
+  return [...rows.values()].map(([first, ...others]) => [
+    text(first.label),
+    [valueOf(first), ...others.map((fact) => `${text(fact.label)} ${valueOf(fact)}`)].join(' · '),
+  ]);
+}
+
+function valueOf({ key, value, note }: Fact): string {
+  return [key !== undefined && code(key), value && `**${text(value)}**`, note && `(${text(note)})`].filter(Boolean).join(' ');
 }
 
 function useRows({ readers, writers, removals, caps, expiries, deletes }: KeyEntry, links: Links): [string, string][] {
-  const kinds = { Read: readers, Written: writers, Trimmed: [...caps, ...removals], Expired: expiries, Deleted: deletes };
+  const kinds = { Read: readers, Written: writers, 'Cleaned up': [...caps, ...expiries, ...deletes, ...removals] };
   return Object.entries(kinds).flatMap(([label, uses]) => (uses.length > 0 ? [[`${label} by`, useLinks(uses, links)]] : []));
 }
 
 function useLinks(uses: Use[], links: Links): string {
-  const calls = [...new Map(uses.map(({ call }) => [locationId(call.at), call])).values()];
+  const calls = [...new Set(uses.map(({ call }) => call))];
   const shown = calls.slice(0, MAX_LINKS).map(({ command, at }) => `${text(command)} ${link(cite(at), links.to(at))}`);
   return shown.join(', ') + (calls.length > MAX_LINKS ? ` and ${calls.length - MAX_LINKS} more` : '');
 }

@@ -1,5 +1,6 @@
 import type { InlayHint, InlayHintParams } from 'vscode-languageserver';
 import type { LiveSession } from '../engine/live/session';
+import { cached } from '../model/collections';
 import type { KeyEntry } from '../model/key-map';
 import type { CachedFigures } from '../model/key-report';
 import { WARM_FREQ } from '../model/measurement';
@@ -7,6 +8,7 @@ import { formatBytes, formatDuration, formatFigures } from '../report/figures';
 import { safe } from '../report/safe-text';
 import { fileOf } from './places';
 import type { Project } from './project';
+import { keyArgument } from './spans';
 
 /** Size and heat beside the key of each call, from what has been measured already. */
 export async function inlayHints(project: Project, live: LiveSession, { textDocument, range }: InlayHintParams): Promise<InlayHint[]> {
@@ -21,11 +23,8 @@ export async function inlayHints(project: Project, live: LiveSession, { textDocu
     if (call.role !== 'owner' || call.at.end < start || call.at.start > end) continue;
     for (const key of call.keys) {
       const entry = analysis.keyMap.entryOf(call, key);
-      const places = [...key.pattern.mentions, ...key.pattern.literals];
-      const inCall = places.filter((at) => at.file === file && at.start >= call.at.start && at.end <= call.at.end);
-      if (!entry || inCall.length === 0) continue;
-      const offset = Math.max(...inCall.map((at) => at.end));
-      entriesByEnd.set(offset, (entriesByEnd.get(offset) ?? new Set()).add(entry));
+      const argument = keyArgument({ call, key });
+      if (entry && argument) cached(entriesByEnd, argument.end, () => new Set<KeyEntry>()).add(entry);
     }
   }
   live.prefetch([...new Set([...entriesByEnd.values()].flatMap((entries) => [...entries]))], analysis);

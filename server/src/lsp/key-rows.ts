@@ -1,7 +1,7 @@
 import type { LiveSession } from '../engine/live/session';
 import type { Analysis } from '../model/analysis';
+import { groupBy, uniqueBy } from '../model/collections';
 import { rank, type Finding } from '../model/finding';
-import { locationId } from '../model/location';
 import { safe } from '../report/safe-text';
 import { brief } from './inlay-hints';
 import type { Project } from './project';
@@ -9,13 +9,11 @@ import type { KeyRow } from './protocol';
 
 /** The key map for the Keys view. Keys with the gravest findings come first. */
 export function keyRows(project: Project, live: LiveSession, analysis: Analysis, findings: Finding[]): KeyRow[] {
-  const byKey = new Map<string | undefined, Finding[]>();
-  for (const finding of findings.filter(({ severity }) => severity !== 'hint').sort((a, b) => rank(b.severity) - rank(a.severity))) {
-    if (!byKey.get(finding.key)?.push(finding)) byKey.set(finding.key, [finding]);
-  }
+  const gravestFirst = findings.filter(({ severity }) => severity !== 'hint').sort((a, b) => rank(b.severity) - rank(a.severity));
+  const byKey = groupBy(gravestFirst, ({ key }) => key);
   const rows = analysis.keyMap.entries.map((entry, index, entries): KeyRow => {
     const figures = live.cached(entry, analysis);
-    const uses = [...new Map(entry.uses.map((use) => [`${locationId(use.call.at)} ${use.call.command}`, use])).values()];
+    const uses = uniqueBy(entry.uses, ({ call }) => call);
     const { glob } = entry.pattern;
     // Entries are sorted, so those of one glob under several clients stand together.
     let twins = 0;

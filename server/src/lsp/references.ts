@@ -1,19 +1,24 @@
 import type { Location as LspLocation, ReferenceParams } from 'vscode-languageserver';
+import { uniqueBy } from '../model/collections';
 import { compareLocations, locationId } from '../model/location';
 import { fileOf } from './places';
 import type { Project } from './project';
+import { headOf, keyArgument } from './spans';
 
-/** Every call that uses the key under the cursor. Its declarations are the literals that spell it outside those calls. */
+/** The key under the cursor in every call that uses it. Its declarations are the literals that spell it. */
 export async function references(project: Project, { textDocument, position, context }: ReferenceParams): Promise<LspLocation[] | null> {
   const file = fileOf(textDocument.uri);
   const offset = project.document(file)?.offsetAt(position);
-  const found = offset === undefined ? undefined : (await project.analysis())?.keyAt(file, offset);
-  if (!found) return null;
+  const analysis = await project.analysis();
+  const found = offset === undefined ? undefined : analysis?.keyAt(file, offset);
+  if (!analysis || !found) return null;
   const places = found.entries.flatMap(({ uses }) =>
-    uses.flatMap(({ call: { at }, key }) => {
-      const apart = key.pattern.literals.filter((literal) => literal.file !== at.file || literal.end < at.start || literal.start > at.end);
-      return context.includeDeclaration ? [at, ...apart] : [at];
+    uses.flatMap((use) => {
+      const argument = keyArgument(use) ?? use.call.at;
+      const apart = use.key.pattern.literals.filter((at) => at.file !== argument.file || at.end < argument.start || at.start > argument.end);
+      return context.includeDeclaration ? [argument, ...apart] : [argument];
     }),
   );
-  return [...new Map(places.map((at) => [locationId(at), at])).values()].sort(compareLocations).map((at) => project.locate(at));
+  // TypeScript marks the same words, and the editor lists equal ranges once.
+  return uniqueBy(places, locationId).sort(compareLocations).map((at) => project.locate(headOf(analysis, at)));
 }
