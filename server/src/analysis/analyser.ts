@@ -10,7 +10,7 @@ import { candidateFiles, candidateSites } from './calls/candidates';
 import { reachOf, REACH_DEPTH } from './calls/reach';
 import { clientCallAt } from './calls/sent';
 import { distinctKeys, Trace, type Traced } from './calls/trace';
-import { Evaluator, WEIGHT } from './evaluate/evaluator';
+import { Evaluator } from './evaluate/evaluator';
 import { Program } from './program';
 import { flawsNamedIn, shardIndexes } from './shard-indexes';
 import type { SummaryStore } from './summary-store';
@@ -57,9 +57,9 @@ export class Analyser {
         problems.push({ file, message: 'Some code here is nested too deeply to follow, so it was left out.' });
       }
     };
-    for (const file of ev.ask(program, 'candidates', WEIGHT.outermost, [], () => candidateFiles(ev))) {
+    for (const file of ev.ask(program, 'candidates', 'look-up', [], () => candidateFiles(ev))) {
       const module = program.summary(file);
-      for (const site of ev.ask(module, 'candidates', WEIGHT.outermost, [], () => (program.touch(file), candidateSites(ev, module)))) sites.add(site);
+      for (const site of ev.ask(module, 'candidates', 'look-up', [], () => (program.touch(file), candidateSites(ev, module)))) sites.add(site);
       if (this.isDue()) await this.giveWay();
     }
     for (const site of sites) {
@@ -78,7 +78,7 @@ export class Analyser {
   }
 
   private trace(site: CallSite): Traced {
-    return this.ev.ask(site, 'trace', WEIGHT.outermost, NOTHING, () => {
+    return this.ev.ask(site, 'trace', 'look-up', NOTHING, () => {
       const direct = clientCallAt(this.ev, site);
       return direct ? new Trace(this.ev, direct).run() : NOTHING;
     });

@@ -2,23 +2,32 @@
 export class Cell<T = unknown> {
   value?: T;
   state: 'stale' | 'running' | 'settled' | 'provisional' = 'stale';
-  /** How much depth its computation took. */
+  /** How many questions deep its computation went. */
   height = 0;
-  /** For a provisional answer: the question that it holds for, and the least depth at which it does. */
+  /** Its computation followed a parameter to its callers, or would have with a hop left. */
+  needsHops = false;
+  /** For a provisional answer: the outermost question that it holds for, and the least depth at which it does. */
   root = 0;
   depth = 0;
   sources: Cell[] = [];
   dependents?: Set<Cell>;
 }
 
+/** The answers to one question, by the number of hops that were left when it was asked. */
+export type Answers<T = unknown> = (Cell<T> | undefined)[];
+
+/** A `hop` follows a parameter to its callers. That widens the search most, so only a few may rest on one another. */
+export type QuestionKind = 'look-up' | 'hop';
+
 interface Run {
   cell: Cell;
-  sources: Cell[];
+  sources: Set<Cell>;
   height: number;
+  needsHops: boolean;
   cutShort: boolean;
 }
 
-/** How deep answers may rest on one another. */
+const MAX_HOPS = 3;
 const MAX_DEPTH = 40;
 
 /**
@@ -29,46 +38,27 @@ const MAX_DEPTH = 40;
  */
 export class Memo {
   private readonly stack: Run[] = [];
-  private depth = 0;
+  private hopsLeft = MAX_HOPS;
   private root = 0;
 
   /** Notes that the answer being computed reads an input. */
   read(input: Cell): void {
-    const sources = this.stack.at(-1)?.sources;
-    if (sources && sources.at(-1) !== input) sources.push(input);
+    this.stack.at(-1)?.sources.add(input);
   }
 
-  /** `weight` is how much of the depth limit this step uses up. `unknown` is the answer for a cycle, or beyond that limit. */
-  answer<T>(cell: Cell<T>, weight: number, unknown: T, compute: () => T): T {
+  /** `unknown` is the answer for a cycle, or beyond a limit. */
+  answer<T>(answers: Answers<T>, kind: QuestionKind, unknown: T, compute: () => T): T {
     const asker = this.stack.at(-1);
+    const depth = this.stack.length;
     if (!asker) this.root++;
-    if (cell.state === 'settled' && this.depth + cell.height <= MAX_DEPTH) return this.use(cell, asker);
-    if (cell.state === 'provisional' && cell.root === this.root && this.depth >= cell.depth) return this.use(cell, asker);
-    if (cell.state === 'running' || this.depth + weight > MAX_DEPTH) {
-      // An answer that refers only to itself comes out the same wherever it is asked for.
-      if (asker && asker.cell !== cell) asker.cutShort = true;
-      return unknown;
-    }
+    else if (kind === 'hop') asker.needsHops = true;
+    if (kind === 'hop' && this.hopsLeft === 0) return unknown;
 
-    const run: Run = { cell, sources: [], height: 0, cutShort: false };
-    if (cell.state === 'settled') this.invalidate(cell);
-    cell.state = 'running';
-    this.stack.push(run);
-    this.depth += weight;
-    try {
-      cell.value = compute();
-    } finally {
-      this.depth -= weight;
-      this.stack.pop();
-      cell.state = 'stale';
-    }
-    cell.height = run.height + weight;
-    cell.sources = run.sources;
-    cell.root = this.root;
-    cell.depth = this.depth;
-    cell.state = run.cutShort && weight > 0 ? 'provisional' : 'settled';
-    if (cell.state === 'settled') for (const source of run.sources) (source.dependents ??= new Set()).add(cell);
-    return this.use(cell, asker);
+    const fits = (known: Cell<T> | undefined): known is Cell<T> => known?.state === 'settled' && depth + known.height <= MAX_DEPTH;
+    const anyHops = answers.find((known) => fits(known) && !known.needsHops && kind !== 'hop');
+    const cell = anyHops ?? (answers[this.hopsLeft] ??= new Cell());
+    if (fits(cell) || (cell.state === 'provisional' && cell.root === this.root && depth >= cell.depth)) return this.use(cell, asker);
+    return this.run(cell as Cell<T>, asker, kind, unknown, compute);
   }
 
   invalidate(input: Cell): void {
@@ -83,13 +73,46 @@ export class Memo {
     }
   }
 
+  private run<T>(known: Cell<T>, asker: Run | undefined, kind: QuestionKind, unknown: T, compute: () => T): T {
+    const depth = this.stack.length;
+    if (known.state === 'running' || depth >= MAX_DEPTH) {
+      // An answer that refers only to itself comes out the same wherever it is asked for.
+      if (asker && asker.cell !== known) asker.cutShort = true;
+      return unknown;
+    }
+    // A settled answer that goes too deep for this place stays good for others.
+    const cell = known.state === 'settled' ? new Cell<T>() : known;
+    const run: Run = { cell, sources: new Set(), height: 0, needsHops: false, cutShort: false };
+    const { hopsLeft } = this;
+    cell.state = 'running';
+    this.stack.push(run);
+    if (kind === 'hop') this.hopsLeft--;
+    try {
+      cell.value = compute();
+    } finally {
+      this.hopsLeft = hopsLeft;
+      this.stack.pop();
+      cell.state = 'stale';
+    }
+    cell.height = run.height + 1;
+    cell.needsHops = run.needsHops;
+    cell.sources = [...run.sources];
+    cell.root = this.root;
+    cell.depth = depth;
+    cell.state = run.cutShort && asker ? 'provisional' : 'settled';
+    if (cell.state === 'settled') for (const source of run.sources) (source.dependents ??= new Set()).add(cell);
+    return this.use(cell, asker);
+  }
+
   private use<T>(cell: Cell<T>, asker: Run | undefined): T {
-    if (asker && cell.state === 'provisional') {
+    if (!asker) return cell.value as T;
+    asker.needsHops ||= cell.needsHops;
+    asker.height = Math.max(asker.height, cell.height);
+    if (cell.state === 'settled') {
+      asker.sources.add(cell);
+    } else {
       asker.cutShort = true;
-      asker.sources = [...new Set([...asker.sources, ...cell.sources])];
-    } else if (asker) {
-      asker.height = Math.max(asker.height, cell.height);
-      this.read(cell);
+      for (const source of cell.sources) asker.sources.add(source);
     }
     return cell.value as T;
   }

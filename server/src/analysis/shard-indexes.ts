@@ -2,7 +2,7 @@ import type { ShardIndex } from '../model/call';
 import { groupBy } from '../model/collections';
 import { compareLocations } from '../model/location';
 import type { Traced } from './calls/trace';
-import { WEIGHT, type Evaluator } from './evaluate/evaluator';
+import type { Evaluator } from './evaluate/evaluator';
 import type { Atom, Flaw } from './evaluate/values';
 import { variableValue } from './evaluate/variables';
 import { locate } from '../model/location';
@@ -10,7 +10,7 @@ import type { Summary } from './summary/types';
 
 /** Flaws in what the functions and variables named for sharding compute. */
 export function flawsNamedIn(ev: Evaluator, module: Summary): Traced['flaws'] {
-  return ev.ask(module, 'sharding', WEIGHT.outermost, [], () => {
+  return ev.ask(module, 'sharding', 'look-up', [], () => {
     ev.program.touch(module.file);
     const values = module.sharding.flatMap((named) =>
       ev.afresh(() => (named.kind === 'variable' ? variableValue(ev, { variable: named }, undefined) : ev.evaluateAll(named.returns.map(({ value }) => value), undefined))),

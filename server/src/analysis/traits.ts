@@ -17,7 +17,7 @@ export type Trait =
 const WORDS = /redis|valkey|upstash|vercel\/kv|shard|keyheat-ignore/i;
 const REDIS = /redis|valkey|upstash|vercel\/kv/i;
 const CLIENT_IMPORT = /(?:from|import\s*\(|require\s*\()\s*['"](?!\.|[@~]\/)(?:[^'"\n]{0,40}(?:redis|valkey)|@vercel\/kv|bun['"])/;
-const DISTINCTIVE_CALL = new RegExp(`\\.(?:${DISTINCTIVE_COMMANDS.filter((name) => /^[HLRSXZ]|^INCRBY$/.test(name)).join('|')})(?:Async|WithScores)?[(<]`, 'i');
+const DISTINCTIVE_CALL = new RegExp(`\\.(?:${DISTINCTIVE_COMMANDS.filter((name) => /^[HLRSXZ]|^INCRBY$/.test(name)).join('|')})(?:Async|Buffer|Stream|Iterator|WithScores)?[(<]`, 'i');
 const EVERYDAY_CALL = /\.(?:m?[gs]et|del|unlink|keys|scan|eval|p?expire|incr|decr|exists|p?ttl|publish|subscribe|p?subscribe|multi|pipeline|call|send|flush|ping|rename|monitor|config|memory|info|type|persist|append|ltrim|copy|watch|pf|geo|b[lrz]|json)\w*\b|\]\(/i;
 const BARREL = /export\s*(?:type\s*)?(?:\*|\{[^}]*\})[^;\n]*from\s*['"]|(?:exports[\w.]*\s*=|\.\.\.|__exportStar\()\s*require\(/;
 

@@ -19,9 +19,9 @@ export const hotCounter: Rule = {
       const isSuspect = counts ? !isSequence(write) : ADDS.test(call.command) && !isDrained(entry);
       // A counter is meant to move with the traffic. An add far from its handler usually records something rarer.
       const isPlain = (call.reach?.distance ?? 0) <= (counts ? 2 : 1);
-      const evidence = heatEvidence(context, write, counts ? 'counted on' : 'added to', isPlain, isSuspect);
+      const evidence = heatEvidence(context, write, call.command.startsWith('DECR') ? 'decremented' : counts ? 'incremented' : 'added to', isPlain, isSuspect);
       if (!evidence) return [];
-      const message = `${evidence.text}. One node takes every write to it, however many shards the cluster has.`;
+      const message = `${evidence.text}. One Redis thread takes every write to it, and more nodes would not help.`;
       return { severity: evidence.severity, at: call.at, key: entry.pattern.glob, related: evidence.related, message };
     });
   },

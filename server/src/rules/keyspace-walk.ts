@@ -43,5 +43,5 @@ function judgeScan(call: Call): Report | undefined {
   if (!reach.handler) return undefined;
   const related = [{ at: reach.handler, message: 'Requests come in here.' }];
   const severity = reach.seldom || reach.distance! > NEAR ? 'info' : 'warning';
-  return { severity, at, key, related, message: `${walks} for requests to the handler at ${cite(reach.handler)}.` };
+  return { severity, at, key, related, message: `${walks} on the request path from ${cite(reach.handler)}.` };
 }

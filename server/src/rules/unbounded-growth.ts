@@ -25,7 +25,7 @@ export const unboundedGrowth: Rule = {
       const measured = measuredBig(context, entry);
       const isBucketed = holesOf(entry.pattern).some(({ kind }) => kind === 'time');
       const isUnsure = isBucketed || isCurated(entry, [{ call, key }]) || entry.pattern.glob.startsWith('*') && scopeOf(entry.pattern) === 'per-entity';
-      const message = `${growth}, and nothing in this workspace trims, pops or expires it.${measured ? ` ${measured.text}.` : ''}`;
+      const message = `${growth}, and nothing in this workspace trims, pops or expires it.${measured ? ` On the server, ${measured.text}.` : ''}`;
       return { severity: measured?.severity ?? (isUnsure ? 'info' : 'warning'), at: call.at, key: glob, message };
     });
   },

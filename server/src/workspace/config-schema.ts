@@ -23,6 +23,7 @@ function configSchema(ruleIds: readonly string[]) {
   return z.strictObject({
     $schema: z.optional(z.string()),
     version: optional(z.literal(1), 'The version of this format.'),
+    root: optional(z.boolean(), 'Whether the command analyses this folder alone, and not the repository around it.'),
     rules: optional(z.strictObject(Object.fromEntries(ruleIds.map((id) => [id, level]))), 'The severity of a rule, or "off".'),
     thresholds: optional(
       z.strictObject({

@@ -1,48 +1,77 @@
 // Chooses the files and call sites that are worth evaluating.
-import { commandOfMethod, RAW_METHODS } from '../../redis/clients';
-import { WEIGHT, type Evaluator } from '../evaluate/evaluator';
-import { exportsOf } from '../evaluate/modules';
-import type { Program } from '../program';
+import { commandOfMethod, isNamedForRedis, RAW_METHODS } from '../../redis/clients';
+import { construct, invoke } from '../evaluate/calling';
+import type { Evaluator } from '../evaluate/evaluator';
+import { memberOf, ownValues } from '../evaluate/members';
+import { valueOfType } from '../evaluate/types';
+import type { Atom } from '../evaluate/values';
 import { filesNaming } from '../search/sites';
-import type { CallSite, Summary } from '../summary/types';
+import { involves, nameOf } from '../summary/names';
+import type { CallSite, Expr, Summary } from '../summary/types';
 import { customCommands } from './sent';
 
 /** The files that may call a client. */
 export function candidateFiles(ev: Evaluator): string[] {
   const { program } = ev;
-  const sources = program.filesWith('imports-client');
   const mentioning = program.filesWith('mentions-redis');
-  const others = (files: string[]): string[] => files.filter((file) => program.has(file, 'may-call') && !program.has(file, 'mentions-redis'));
-  const exporters = mentioning.filter((file) => !program.has(file, 'imports-client') && others(usersOf(program, file)).length > 0 && exportsClient(ev, file));
-  const neighbours = [...[...sources, ...exporters].flatMap((file) => usersOf(program, file)), ...sources.flatMap((file) => program.importsOf(file).filter(isPlainJavaScript))];
   const named = mentioning.filter((file) => program.has(file, 'may-call') || program.has(file, 'imports-client'));
-  const definers = program.filesWith('defines-commands');
   const custom = [...customCommands(ev).keys()];
-  const customUsers = custom.length > 0 ? [...mentioning, ...definers.flatMap((file) => usersOf(program, file))].filter((file) => custom.some((name) => program.mentions(file, name))) : [];
-  return [...new Set([...named, ...program.filesWith('calls-distinctive'), ...program.filesWith('configured'), ...others(neighbours), ...customUsers])].sort();
+  const customUsers = mentioning.filter((file) => custom.some((name) => program.mentions(file, name)));
+  const unnamed = mentioning.flatMap((file) => unnamedUsersOf(ev, file));
+  return [...new Set([...named, ...program.filesWith('calls-distinctive'), ...program.filesWith('configured'), ...customUsers, ...unnamed])].sort();
 }
 
-function isPlainJavaScript(file: string): boolean {
-  return /\.[cm]?js$/.test(file);
-}
-
-/** The importers of a file, through barrels. */
-function usersOf(program: Program, file: string): string[] {
+/** The files that may get a client from this one, and never say "redis" themselves. */
+function unnamedUsersOf(ev: Evaluator, file: string): string[] {
+  const { program } = ev;
+  const isUnnamed = (other: string): boolean => program.has(other, 'may-call') && !program.has(other, 'mentions-redis');
   const users = new Set(program.importersOf(file));
   for (const user of users) if (program.has(user, 'barrel') && users.size < 2000) for (const further of program.importersOf(user)) users.add(further);
-  return [...users];
+  const unnamed = [...users].filter(isUnnamed);
+  const names = unnamed.length > 0 ? namesOfClients(ev, program.summary(file)) : [];
+  // A barrel may have renamed it.
+  const isRenamed = names.length > 0 && [...users].some((user) => program.has(user, 'barrel') && names.some((name) => program.mentions(user, `${name} as `, 'anywhere')));
+  const importers = unnamed.filter((user) => isRenamed || names.some((name) => name === 'default' || program.mentions(user, name)));
+  // Plain JavaScript hands its client to files that have no need to import anything.
+  const handedTo = program.has(file, 'imports-client') ? program.importsOf(file).filter((other) => /\.[cm]?js$/.test(other) && isUnnamed(other)) : [];
+  return [...importers, ...handedTo];
 }
 
-function exportsClient(ev: Evaluator, file: string): boolean {
-  const module = ev.program.summary(file);
-  return ev.ask(module, 'exports a client', WEIGHT.outermost, false, () => {
-    ev.program.touch(file);
-    const whole = exportsOf(ev, module);
-    const named = [...module.exports.values(), ...[...module.writes.values()].flat().filter(({ target }) => target.kind === 'exports').map(({ value }) => value)];
-    const properties = whole.flatMap((atom) => (atom.kind === 'object' ? [...atom.node.properties.values()] : []));
-    const holdsClient = (value: typeof whole): boolean => value.some(({ kind }) => kind === 'client');
-    return holdsClient(whole) || [...named, ...properties].some((expr) => holdsClient(ev.afresh(() => ev.evaluate(expr, undefined))));
+/** The names through which a file gives others a client: exports, their members, and functions that return one. */
+function namesOfClients(ev: Evaluator, module: Summary): string[] {
+  return ev.ask(module, 'names of clients', 'look-up', [], () => {
+    ev.program.touch(module.file);
+    const members = [
+      ...module.exports,
+      ...module.assignedExports.map((value): [string, Expr] => ['default', value]),
+      ...module.assignedExports.flatMap((value) => (value.kind === 'object' ? [...value.properties] : [])),
+      ...[...module.writes].flatMap(([name, writes]) => writes.map(({ value }): [string, Expr] => [name, value])),
+      ...module.classes.flatMap(({ members: own, statics }) => [...own, ...statics].flatMap(([name, values]) => values.map((value): [string, Expr] => [name, value]))),
+    ];
+    const gives = (expr: Expr): boolean => ev.afresh(() => ev.evaluate(expr, undefined).some((atom) => givesClient(ev, atom)));
+    return [...new Set(members.filter(([name, value]) => module.exposed.has(name) && !isNamedForRedis(name) && mayBeClient(value) && gives(value)).map(([name]) => name))];
   });
+}
+
+/** Spares the evaluation of the many exports that nothing in their text ties to a client. */
+function mayBeClient(expr: Expr): boolean {
+  const isTied = (part: Expr): boolean => {
+    if (part.kind === 'function') return [...part.returns.map(({ value }) => value), part.returnType].some((value) => value && !(value.kind === 'call' && commandOfMethod(value.name)) && involves(value, isTied, seen));
+    if (part.kind === 'class') return !!part.base && involves(part.base, isTied, seen);
+    if (part.kind === 'parameter') return !!part.type && involves(part.type, isTied, seen);
+    return /redis|valkey|client|conn|\bkv\b/i.test(part.kind === 'import' ? part.specifier : (nameOf(part) ?? ''));
+  };
+  const seen = new Set<object>();
+  return involves(expr, isTied, seen);
+}
+
+function givesClient(ev: Evaluator, atom: Atom): boolean {
+  const isClient = ({ kind }: Atom): boolean => kind === 'client';
+  if (atom.kind === 'closure') return invoke(ev, atom, []).some(isClient);
+  if (atom.kind === 'object') return ownValues(ev, atom).some(isClient);
+  if (atom.kind === 'type') return valueOfType(ev, atom.of, atom.frame).some(isClient);
+  const instance = atom.kind === 'class' ? construct(ev, [atom], undefined, undefined) : atom.kind === 'instance' ? [atom] : [];
+  return isClient(atom) || (instance.length > 0 && memberOf(ev, instance, 'hgetall').some(({ kind }) => kind === 'method'));
 }
 
 /** The call sites of a file that may be on a client, and those anywhere of the methods that it binds. */

@@ -1,6 +1,6 @@
 // Works out what makes a call run: a request, a polling loop, or neither.
 import type { Reach } from '../../model/call';
-import { WEIGHT, type Evaluator } from '../evaluate/evaluator';
+import type { Evaluator } from '../evaluate/evaluator';
 import { onlyNumber } from '../evaluate/values';
 import { callersOf, filesUsing, isFunction } from '../search/callers';
 import { locate } from '../../model/location';
@@ -23,7 +23,7 @@ interface Step {
 }
 
 export function reachOf(ev: Evaluator, origin: CallSite, depth: number): Reach {
-  return ev.ask<Reach>(origin, `reach ${depth}`, WEIGHT.outermost, { request: 'unknown' }, () => new ReachSearch(ev, origin, depth).run());
+  return ev.ask<Reach>(origin, `reach ${depth}`, 'look-up', { request: 'unknown' }, () => new ReachSearch(ev, origin, depth).run());
 }
 
 class ReachSearch {

@@ -4,7 +4,7 @@ import { commandOfMethod, isDistinctiveMethod, isNamedForRedis, RAW_METHODS } fr
 import { isCommand } from '../../redis/commands';
 import { argumentsOf } from '../evaluate/calling';
 import { UNIDENTIFIED_CLIENT } from '../evaluate/clients';
-import { WEIGHT, type Evaluator } from '../evaluate/evaluator';
+import type { Evaluator } from '../evaluate/evaluator';
 import { flatten, itemsOfArguments } from '../evaluate/lists';
 import { memberOf } from '../evaluate/members';
 import { constant, isNullish, listOf, onlyNumber, UNKNOWN_VALUE, type Argument, type Atom, type ClientValue, type Frame, type Value } from '../evaluate/values';
@@ -133,7 +133,7 @@ function rawCommands(ev: Evaluator, args: Argument[]): Sent[] {
 /** Commands added by `defineCommand` or `defineScript`, each as the arguments that EVAL would take before the call's own. */
 export function customCommands(ev: Evaluator): Map<string, Argument[]> {
   const { program } = ev;
-  return ev.ask(program, 'custom commands', WEIGHT.lookUp, new Map<string, Argument[]>(), () => {
+  return ev.ask(program, 'custom commands', 'look-up', new Map<string, Argument[]>(), () => {
     const commands = new Map<string, Argument[]>();
     for (const module of program.filesWith('defines-commands').map((file) => program.summary(file))) {
       for (const site of [...(module.calls.get('defineCommand') ?? []), ...(module.calls.get('defineScript') ?? [])]) {

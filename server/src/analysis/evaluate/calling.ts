@@ -1,3 +1,4 @@
+import { commandOfMethod } from '../../redis/clients';
 import { tableFunctions } from '../search/definitions';
 import { FORWARDS_FUNCTION, receiverOf } from '../summary/names';
 import type { CallSite, Fn } from '../summary/types';
@@ -8,6 +9,8 @@ import { memberOf } from './members';
 import { withSource } from './text';
 import { castValue, valueOfType } from './types';
 import { each, isBlank, isString, listOf, union, UNKNOWN_VALUE, type Argument, type Atom, type Closure, type Frame, type Value } from './values';
+
+const AWAITED_FOR_REDIS = /redis|valkey|client|conn|cluster|pool|store|cache|\bdb\b|\bkv\b|instance|service|init|ensure|key|prefix|shard|script|sha\b|members|^(?:all|then|catch|call|resolve) /i;
 
 export function argumentsOf(site: CallSite, frame: Frame | undefined): Argument[] {
   return site.args.map((expr) => ({ expr, frame }));
@@ -33,7 +36,13 @@ export function callValue(ev: Evaluator, site: CallSite, frame: Frame | undefine
   return ev.once(frame, site, () => withSource(site.isNew ? construct(ev, ev.evaluate(site.callee, frame), argumentsOf(site, frame), site) : call(ev, site, frame), site));
 }
 
+/** Most awaited calls load data, which is unknown however it is loaded. Following them all would read the whole workspace. */
+function isWorthFollowing(site: CallSite): boolean {
+  return !site.awaited || !!commandOfMethod(site.name) || AWAITED_FOR_REDIS.test(`${site.name} ${site.assignedTo}`);
+}
+
 function call(ev: Evaluator, site: CallSite, frame: Frame | undefined): Value {
+  if (!isWorthFollowing(site)) return opaqueResult(ev, undefined, [], site);
   if (site.callee.kind !== 'member' || site.name === 'call' || site.name === 'apply') {
     const { callee, args } = targetsOf(ev, site, frame);
     return each(callee, (atom) => apply(ev, atom, args, site));

@@ -1,5 +1,5 @@
 import { cached } from '../../model/collections';
-import { Cell } from '../memo';
+import type { Answers, QuestionKind } from '../memo';
 import type { Program } from '../program';
 import type { Expr, Fn, Guard } from '../summary/types';
 import { binary, truthOf, unary } from './operators';
@@ -9,7 +9,7 @@ import { indexValue, memberValue } from './members';
 import { exportsOf, globalValue, importValue } from './modules';
 import { counter } from './numbers';
 import { parameterValue } from './parameters';
-import { concatenate } from './text';
+import { concatenate, withSource } from './text';
 import { castValue, valueOfType } from './types';
 import { constant, CYCLE, union, unknown, UNKNOWN_VALUE, type Argument, type Frame, type Value } from './values';
 import { variableValue } from './variables';
@@ -17,9 +17,6 @@ import { variableValue } from './variables';
 /** Limits on one question. Real code stays far below both; past either, the answer is "unknown". */
 const MAX_STEPS = 20_000;
 const MAX_NESTING = 60;
-
-/** How much of the memo's depth each kind of question uses. Following a parameter to its callers widens the search most. */
-export const WEIGHT = { outermost: 0, lookUp: 1, callers: 7 } as const;
 
 /** Working state of one question, dropped with it. */
 interface Scratch {
@@ -33,14 +30,14 @@ interface Scratch {
 /** Works out what expressions can be, on demand. It answers both "which client is this?" and "which key is this?". */
 export class Evaluator {
   scratch: Scratch = { steps: 0, nesting: 0, readOpen: false };
-  private readonly cells = new WeakMap<object, Map<string, Cell>>();
+  private readonly cells = new WeakMap<object, Map<string, Answers>>();
 
   constructor(readonly program: Program) {}
 
   /** Answers a question about a node of a summary, remembering the answer until something that it read changes. */
-  ask<T>(node: object, question: string, weight: number, fallback: T, compute: () => T): T {
-    const cell = cached(cached(this.cells, node, () => new Map<string, Cell>()), question, () => new Cell()) as Cell<T>;
-    return this.program.memo.answer(cell, weight, fallback, () => {
+  ask<T>(node: object, question: string, kind: QuestionKind, fallback: T, compute: () => T): T {
+    const answers = cached(cached(this.cells, node, () => new Map<string, Answers>()), question, () => []) as Answers<T>;
+    return this.program.memo.answer(answers, kind, fallback, () => {
       if ('module' in node) this.program.touch((node.module as { file: string }).file);
       return this.afresh(compute);
     });
@@ -97,7 +94,7 @@ export class Evaluator {
       case 'literal':
         return constant(expr.value, typeof expr.value === 'string' ? [expr] : undefined);
       case 'reference':
-        return variableValue(this, expr, frame);
+        return withSource(variableValue(this, expr, frame), expr);
       case 'member':
         return memberValue(this, expr, frame);
       case 'call':

@@ -3,7 +3,7 @@ import { nameOf } from '../summary/names';
 import { ANY_PROPERTY, type Class, type Expr, type Member, type Summary } from '../summary/types';
 import { construct, invoke } from './calling';
 import { clientMember, clientOfShape, externalMember } from './clients';
-import { WEIGHT, type Evaluator } from './evaluator';
+import type { Evaluator } from './evaluator';
 import { elementOf, listMember } from './lists';
 import { declaredExport } from './modules';
 import { isIdName, named, originOfName } from './naming';
@@ -95,7 +95,7 @@ function memberOfHolder(ev: Evaluator, holder: Holder, name: string): Value {
   };
   const isFixed = holder.kind === 'module' || (!holder.frame && !(holder.kind === 'instance' && holder.args) && !(holder.kind === 'closure' && holder.self));
   const value = isFixed
-    ? ev.ask(holder.node, `${holder.kind}.${name}`, WEIGHT.lookUp, CYCLE, () => (ev.program.touch(moduleOf(holder).file), find()))
+    ? ev.ask(holder.node, `${holder.kind}.${name}`, 'look-up', CYCLE, () => (ev.program.touch(moduleOf(holder).file), find()))
     : ev.once(holder, name, find);
   return value.some((atom) => atom.kind === 'closure' && atom.node.isGetter) ? each(value, (atom) => (atom.kind === 'closure' && atom.node.isGetter ? invoke(ev, atom, []) : [atom])) : value;
 }

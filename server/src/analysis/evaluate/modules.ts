@@ -1,7 +1,7 @@
 import { clientLibrary } from '../../redis/clients';
 import type { Import, Summary } from '../summary/types';
 import { externalMember } from './clients';
-import { WEIGHT, type Evaluator } from './evaluator';
+import type { Evaluator } from './evaluator';
 import { memberOf } from './members';
 import { CYCLE, isBlank, union, unknown, type Value } from './values';
 
@@ -30,7 +30,7 @@ export function importValue(ev: Evaluator, expr: Import): Value {
 /** What `require` gives: whatever is assigned to `module.exports`, or else the object of exports. */
 export function exportsOf(ev: Evaluator, module: Summary): Value {
   if (module.assignedExports.length === 0) return [{ kind: 'module', node: module }];
-  return ev.ask(module, 'exports', WEIGHT.lookUp, CYCLE, () => {
+  return ev.ask(module, 'exports', 'look-up', CYCLE, () => {
     ev.program.touch(module.file);
     return ev.evaluateAll(module.assignedExports, undefined);
   });

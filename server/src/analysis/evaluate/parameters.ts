@@ -1,6 +1,6 @@
 import { callersOf, invocationsOfCallback } from '../search/callers';
 import type { Parameter } from '../summary/types';
-import { frameAround, WEIGHT, type Evaluator } from './evaluator';
+import { frameAround, type Evaluator } from './evaluator';
 import { itemsOfArguments } from './lists';
 import { isIdName } from './naming';
 import { castValue, isShape, valueOfType } from './types';
@@ -20,7 +20,7 @@ export function parameterValue(ev: Evaluator, parameter: Parameter, frame: Frame
   }
   if (parameter.supplied) return ev.evaluate(parameter.supplied, scope);
   if (own?.isOpen) return openValue(ev, parameter);
-  return ev.ask(parameter, '', WEIGHT.callers, CYCLE, () => fromCallers(ev, parameter));
+  return ev.ask(parameter, '', 'hop', CYCLE, () => fromCallers(ev, parameter));
 }
 
 function argumentFor(ev: Evaluator, args: Argument[], { index, rest }: Parameter): Value {

@@ -1,5 +1,5 @@
 import { isBlank, CYCLE, union, type Atom, type Frame, type Item, type Value } from './values';
-import { frameAround, WEIGHT, type Evaluator } from './evaluator';
+import { frameAround, type Evaluator } from './evaluator';
 import { itemsOfExpressions } from './lists';
 import { named } from './naming';
 import { settleNumber } from './numbers';
@@ -8,7 +8,7 @@ import { castValue } from './types';
 import type { Reference, Variable, Version } from '../summary/types';
 
 export function variableValue(ev: Evaluator, { variable, version }: Pick<Reference, 'variable' | 'version'>, frame: Frame | undefined): Value {
-  if (!variable.owner && !version) return ev.ask(variable, '', WEIGHT.lookUp, CYCLE, () => compute(ev, variable, version, undefined));
+  if (!variable.owner && !version) return ev.ask(variable, '', 'look-up', CYCLE, () => compute(ev, variable, version, undefined));
   const scope = frameAround(variable.owner, frame);
   return ev.once(scope, version ?? variable, () => compute(ev, variable, version, scope));
 }

@@ -1,7 +1,7 @@
 import { uniqueBy } from '../../model/collections';
 import { LENDS_CLIENT } from '../../redis/clients';
 import { argumentsOf, targetsOf } from '../evaluate/calling';
-import { WEIGHT, type Evaluator } from '../evaluate/evaluator';
+import type { Evaluator } from '../evaluate/evaluator';
 import { listOf, UNKNOWN_VALUE, type Argument, type Atom, type Value } from '../evaluate/values';
 import { receiverOf } from '../summary/names';
 import type { CallSite, Fn, Summary } from '../summary/types';
@@ -23,7 +23,7 @@ export function isFunction(atom: Atom, fn: Fn): boolean {
 
 /** The files that may use a named function. */
 export function filesUsing(ev: Evaluator, fn: Fn): NamedIn[] {
-  return ev.ask(fn, 'files', WEIGHT.lookUp, [], () => {
+  return ev.ask(fn, 'files', 'look-up', [], () => {
     const { module, memberOf, name = '' } = fn;
     const isConstructor = memberOf?.init === fn;
     const writes = module.writes.get(name)?.filter(({ value }) => value === fn) ?? [];
@@ -43,11 +43,11 @@ function homeOf(atom: Atom): Summary[] {
 
 /** What a call site calls, in any run. */
 export function calleeOf(ev: Evaluator, site: CallSite): ReturnType<typeof targetsOf> {
-  return ev.ask(site, 'callee', WEIGHT.lookUp, { callee: UNKNOWN_VALUE, args: [] }, () => targetsOf(ev, site, undefined));
+  return ev.ask(site, 'callee', 'look-up', { callee: UNKNOWN_VALUE, args: [] }, () => targetsOf(ev, site, undefined));
 }
 
 export function callersOf(ev: Evaluator, fn: Fn): Caller[] {
-  return ev.ask(fn, 'callers', WEIGHT.lookUp, [], () => {
+  return ev.ask(fn, 'callers', 'look-up', [], () => {
     const sites = filesUsing(ev, fn).flatMap(({ module, names }) => names.flatMap((name) => module.calls.get(name) ?? []));
     return [...new Set(sites)].flatMap((site): Caller | Caller[] => {
       ev.program.touch(site.module.file);

@@ -1,5 +1,5 @@
 // Finds what defines a member, where following the value does not lead there.
-import { WEIGHT, type Evaluator } from '../evaluate/evaluator';
+import type { Evaluator } from '../evaluate/evaluator';
 import type { Closure, Instance, Unknown } from '../evaluate/values';
 import type { CallSite, Class, ObjectLiteral, Summary } from '../summary/types';
 
@@ -9,7 +9,7 @@ const MAX_NEIGHBOURS = 150;
 export function writersNear(ev: Evaluator, module: Summary, name: string): Summary[] {
   const { program } = ev;
   if (!/^[A-Za-z_$]/.test(name)) return [];
-  return ev.ask(module, `writers of ${name}`, WEIGHT.lookUp, [], () => {
+  return ev.ask(module, `writers of ${name}`, 'look-up', [], () => {
     program.touch(module.file);
     const imported = program.importsOf(module.file);
     const near = new Set([...imported, ...imported.flatMap((file) => program.importsOf(file)), ...program.importersOf(module.file).slice(0, MAX_NEIGHBOURS)]);
@@ -24,7 +24,7 @@ export function implementersOf(ev: Evaluator, type: ObjectLiteral | Class): Inst
   const { program } = ev;
   const name = type.kind === 'class' ? type.name : type.typeName;
   if (!name) return [];
-  return ev.ask(type, 'implementers', WEIGHT.lookUp, [], () => {
+  return ev.ask(type, 'implementers', 'look-up', [], () => {
     const direct = program.importersOf(type.module.file);
     const files = new Set([type.module.file, ...direct, ...direct.filter((file) => program.has(file, 'barrel')).flatMap((file) => program.importersOf(file))]);
     const declares = (file: string): boolean => ['implements', 'extends', ','].some((word) => program.mentions(file, `${word} ${name}`, 'anywhere')) && program.mentions(file, 'class ', 'anywhere');
@@ -44,7 +44,7 @@ export function tableFunctions(ev: Evaluator, site: CallSite, callee: Unknown): 
   const { program } = ev;
   if (!/key/i.test(callee.path ?? '') || !/redis|schema/i.test(callee.path ?? '')) return [];
   const packageOf = (file: string): string | undefined => program.workspace.manifests.packagesOf(file)[0]?.folder;
-  return ev.ask(site, 'table functions', WEIGHT.lookUp, [], () => {
+  return ev.ask(site, 'table functions', 'look-up', [], () => {
     const home = packageOf(site.module.file);
     const files = program.filesWith('mentions-redis').filter((file) => packageOf(file) === home && /config|settings/i.test(file) && program.workspace.roleOf(file) !== 'test');
     const tables = files.filter((file) => program.mentions(file, callee.name)).flatMap((file) => program.summary(file).tables.get(callee.name) ?? []);

@@ -1,6 +1,6 @@
 // Finds the places that may use a name, without parsing the files that cannot.
 import { uniqueBy } from '../../model/collections';
-import { WEIGHT, type Evaluator } from '../evaluate/evaluator';
+import type { Evaluator } from '../evaluate/evaluator';
 import { filesOf } from '../evaluate/modules';
 import { childrenOf } from '../summary/names';
 import type { Expr, Import, Summary } from '../summary/types';
@@ -69,7 +69,7 @@ function specifiersFor(ev: Evaluator, module: Summary, target: string): string[]
 
 /** The files whose objects this one hands on: as exports, as public fields, as instances or as what its functions return. */
 function passedOn(ev: Evaluator, module: Summary): string[] {
-  return ev.ask(module, 'passed on', WEIGHT.lookUp, [], () => {
+  return ev.ask(module, 'passed on', 'look-up', [], () => {
     ev.program.touch(module.file);
     const imports: Import[] = [...module.reexports];
     const seen = new Set<Expr>();

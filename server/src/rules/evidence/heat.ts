@@ -18,7 +18,8 @@ const HOT_FREQ = 100;
  * `isSuspect` whether the code alone is worth a mention.
  */
 export function heatEvidence(context: RuleContext, { call, key, entry }: OwnedKey, verb: string, isPlain: boolean, isSuspect = true): Evidence | undefined {
-  if (!entry) return undefined;
+  // A call that can also pick a shard is in the middle of being spread.
+  if (!entry || (scopeOf(key.pattern) === 'shared' && call.keys.some(({ pattern }) => scopeOf(pattern) === 'sharded'))) return undefined;
   const name = code(entry.pattern.glob);
   const { reach } = call;
   const isBackground = reach?.request === 'no' || reach?.seldom;
@@ -39,7 +40,7 @@ export function heatEvidence(context: RuleContext, { call, key, entry }: OwnedKe
   if (!reach.handler) return { severity: 'info', text: `${name} is shared by all users and may be ${verb} on a request path${confirmed}`, related: [] };
   return {
     severity: isPlain || freq >= HOT_FREQ ? 'warning' : 'info',
-    text: `${name} is shared by all users and is ${verb} for requests to the handler at ${cite(reach.handler)}${confirmed}`,
+    text: `${name} is shared by all users and is ${verb} on the request path from ${cite(reach.handler)}${confirmed}`,
     related: [{ at: reach.handler, message: 'Requests come in here.' }],
   };
 }
