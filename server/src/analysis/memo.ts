@@ -54,11 +54,11 @@ export class Memo {
     else if (kind === 'hop') asker.needsHops = true;
     if (kind === 'hop' && this.hopsLeft === 0) return unknown;
 
-    const fits = (known: Cell<T> | undefined): known is Cell<T> => known?.state === 'settled' && depth + known.height <= MAX_DEPTH;
-    const anyHops = answers.find((known) => fits(known) && !known.needsHops && kind !== 'hop');
+    const fits = (known: Cell<T> | undefined): boolean => known?.state === 'settled' && depth + known.height <= MAX_DEPTH;
+    const anyHops = answers.find((known) => fits(known) && !known!.needsHops && kind !== 'hop');
     const cell = anyHops ?? (answers[this.hopsLeft] ??= new Cell());
     if (fits(cell) || (cell.state === 'provisional' && cell.root === this.root && depth >= cell.depth)) return this.use(cell, asker);
-    return this.run(cell as Cell<T>, asker, kind, unknown, compute);
+    return this.run(cell, asker, kind, unknown, compute);
   }
 
   invalidate(input: Cell): void {
