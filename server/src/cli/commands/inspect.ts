@@ -4,7 +4,6 @@ import { printReportJson } from '../measuring/json';
 import { withConnection, withLiveOptions, type LiveOptions } from '../measuring/session';
 import { examples, formatOption } from '../options';
 import { print } from '../terminal/output';
-import { withProgress } from '../terminal/progress';
 
 export function addInspect(program: Command): void {
   withLiveOptions(program.command('inspect'))
@@ -23,8 +22,8 @@ export function addInspect(program: Command): void {
 }
 
 async function inspect(name: string, options: LiveOptions & { escaped?: boolean }): Promise<void> {
-  const { report, lines } = await withProgress('Measuring', () =>
-    withConnection(options, (session, root) => session.inspect(name, { root, escaped: options.escaped })),
+  const { report, lines } = await withConnection(options, (session, root) =>
+    session.inspect(name, { root, escaped: options.escaped }),
   );
   const silence = report.notices.find(({ kind }) => kind === 'no-answer');
   if (silence) throw new UserError(silence.text);

@@ -7,7 +7,6 @@ import { printReportJson } from '../measuring/json';
 import { interruptible, withConnection, withLiveOptions, withSession, type LiveOptions } from '../measuring/session';
 import { examples, formatOption } from '../options';
 import { print } from '../terminal/output';
-import { withProgress } from '../terminal/progress';
 
 interface ScanOptions extends LiveOptions {
   out?: string;
@@ -60,15 +59,13 @@ async function scan(options: ScanOptions, command: Command): Promise<void> {
 
   const { scanProgress, scanText } = await import('../measuring/scan-text');
   const dump = rdb ? { file: rdb, db, program: redisServer } : undefined;
-  const [report, snapshot] = await withProgress(rdb ? 'Loading the dump' : 'Connecting', (progress) =>
-    (rdb ? withSession : withConnection)(options, async (session, root) => {
-      const onProgress = (soFar: ScanReport): void => progress.update(scanProgress(soFar));
-      const scanned = await interruptible((signal) =>
-        session.scan({ root, node, fromReplicas, dump, fullSpeed, signal, onProgress }),
-      );
-      return [scanned, session.snapshot()!] as const;
-    }),
-  );
+  const [report, snapshot] = await (rdb ? withSession : withConnection)(options, async (session, root, progress) => {
+    const onProgress = (soFar: ScanReport): void => progress.update(scanProgress(soFar));
+    const scanned = await interruptible((signal) =>
+      session.scan({ root, node, fromReplicas, dump, fullSpeed, signal, onProgress }),
+    );
+    return [scanned, session.snapshot()!] as const;
+  });
 
   if (format === 'json') printReportJson(report);
   else print(format === 'html' ? (await import('../../report/html')).reportHtml(report) : scanText(report));

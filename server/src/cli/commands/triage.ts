@@ -5,7 +5,6 @@ import { printReportJson } from '../measuring/json';
 import { interruptible, withConnection, withLiveOptions, type LiveOptions } from '../measuring/session';
 import { examples, formatOption, positiveNumber } from '../options';
 import { print, printNote } from '../terminal/output';
-import { withProgress } from '../terminal/progress';
 
 interface TriageOptions extends LiveOptions {
   node?: string;
@@ -41,10 +40,8 @@ function sampleSeconds(value: string): number {
 async function triage(options: TriageOptions): Promise<void> {
   const { node, sample, yes, fullSpeed, format } = options;
   if (sample && !yes) await confirmSampling();
-  const report = await withProgress('Connecting', ({ update }) =>
-    withConnection(options, (session, root) =>
-      interruptible((signal) => session.triage({ root, node, sampleSeconds: sample, fullSpeed, signal, onProgress: update })),
-    ),
+  const report = await withConnection(options, (session, root, { update }) =>
+    interruptible((signal) => session.triage({ root, node, sampleSeconds: sample, fullSpeed, signal, onProgress: update })),
   );
   if (format === 'json') printReportJson(report);
   else if (format === 'html') print((await import('../../report/html')).reportHtml(report));

@@ -7,6 +7,7 @@ import { ConnectionError } from '../../model/connection';
 import { parseUrl } from '../../model/connection-url';
 import { UserError } from '../../model/errors';
 import { existingPath } from '../projects';
+import { withProgress, type Progress } from '../terminal/progress';
 
 export interface LiveOptions {
   url?: string;
@@ -23,25 +24,37 @@ export function withLiveOptions(command: Command): Command {
     .addHelpText('after', '\nKEYHEAT_PASSWORD keeps the password out of the URL, and so out of the shell history.');
 }
 
-/** Connects first, so that a bad URL fails before any code is read. */
-export function withConnection<T>(options: LiveOptions, work: (session: LiveSession, root: string) => Promise<T>): Promise<T> {
+type Work<T> = (session: LiveSession, root: string, progress: Progress) => Promise<T>;
+
+export function withConnection<T>(options: LiveOptions, work: Work<T>): Promise<T> {
   if (!options.url) throw new UserError('Name a server with --url, or in KEYHEAT_URL.');
   const { profile, secrets } = parseUrl(options.url);
   const { KEYHEAT_PASSWORD: password, KEYHEAT_SENTINEL_PASSWORD: sentinelPassword } = process.env;
-  return withSession(options, async (session, root) => {
-    await session.connect(profile, { password, sentinelPassword, ...secrets }).catch((error: unknown) => {
+  return withSession(options, work, (session) =>
+    session.connect(profile, { password, sentinelPassword, ...secrets }).catch((error: unknown) => {
       if (!(error instanceof ConnectionError) || error.kind !== 'password' || password || secrets.password) throw error;
       throw new UserError(`${error.message} Give it in KEYHEAT_PASSWORD.`);
-    });
-    return work(session, root);
-  });
+    }),
+  );
 }
 
-export async function withSession<T>(options: LiveOptions, work: (session: LiveSession, root: string) => Promise<T>): Promise<T> {
+/** Connects first, so that a bad URL fails before any code is read. */
+export async function withSession<T>(
+  options: LiveOptions,
+  work: Work<T>,
+  connect?: (session: LiveSession) => Promise<void>,
+): Promise<T> {
   const { LiveSession } = await import('../../engine/live/session');
   const root = existingPath(options.project);
-  const session = new LiveSession(options.code ? new Engine({ roots: [projectRoot(root)] }) : undefined);
-  return work(session, root).finally(() => session.disconnect());
+  const engine = options.code ? new Engine({ roots: [projectRoot(root)] }) : undefined;
+  const session = new LiveSession(engine);
+  try {
+    if (connect) await withProgress('Connecting', () => connect(session));
+    if (engine) await withProgress('Reading the code (--no-code skips this)', () => engine.analyse());
+    return await withProgress(connect ? 'Measuring' : 'Loading the dump', (progress) => work(session, root, progress));
+  } finally {
+    session.disconnect();
+  }
 }
 
 /** The first Ctrl-C ends the work early, with its results so far. A second one ends the process. */
