@@ -1,5 +1,6 @@
 // How long the editor waits for the language server, against a warm ESLint that lints the same file again.
 import { basename } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { ESLint } from 'eslint';
 import typescript from 'typescript-eslint';
 import { startEditor, type Editor } from '../support/editor';
@@ -10,6 +11,7 @@ import { emptyCache, percentile, timed, type Row, type Settings } from './measur
 const FILES = 3;
 const EDITS_PER_RUN = 20;
 const WARM_UP_EDITS = 10;
+const ASKING_INTERVAL_MS = 100;
 const SCANNED_KEYS = 200_000;
 
 type Samples = Record<string, number[]>;
@@ -41,6 +43,13 @@ function edited(original: string, turn: number): string {
   return original.replace(/^(#!.*\n)?/, `$1const edit${turn} = ${turn}; `);
 }
 
+/** Asks on a clock and not after each answer, so that a long stall counts for as long as it lasts. */
+async function steadily(ask: (turn: number) => Promise<void>, isOver: (turn: number) => boolean): Promise<void> {
+  const asked: Promise<void>[] = [];
+  for (; !isOver(asked.length); await sleep(ASKING_INTERVAL_MS)) asked.push(ask(asked.length));
+  await Promise.all(asked);
+}
+
 async function withScan(editor: Editor, work: () => Promise<void>): Promise<void> {
   const server = await startRedis({ config: LFU });
   try {
@@ -67,12 +76,14 @@ async function sample(folder: string, runs: number): Promise<Samples> {
 
   const ask = async (turn: number, during: string) => {
     const requests = requestsAt(editor, files[turn % files.length], Math.floor(turn / files.length));
-    for (const [name, request] of Object.entries(requests)) await record(during || name, request);
+    const timings = Object.entries(requests).map(([name, request]) => () => record(during || name, request));
+    if (during) await timings[turn % timings.length]();
+    else for (const timing of timings) await timing();
   };
 
   let isIndexed = false;
   const indexing = editor.diagnostics(files[0].file).then(() => (isIndexed = true));
-  for (let turn = 0; !isIndexed; turn++) await ask(turn, 'those three, while indexing');
+  await steadily((turn) => ask(turn, 'those three, while indexing'), () => isIndexed);
   await indexing;
 
   for (let turn = -WARM_UP_EDITS; turn < runs * EDITS_PER_RUN; turn++) {
@@ -84,9 +95,7 @@ async function sample(folder: string, runs: number): Promise<Samples> {
     await ask(turn + WARM_UP_EDITS, turn < 0 ? 'warm-up' : '');
   }
 
-  await withScan(editor, async () => {
-    for (let turn = 0; turn < runs * EDITS_PER_RUN; turn++) await ask(turn, 'those three, while scanning');
-  });
+  await withScan(editor, () => steadily((turn) => ask(turn, 'those three, while scanning'), (turn) => turn >= runs * EDITS_PER_RUN));
   await editor.stop();
   return samples;
 }

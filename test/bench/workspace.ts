@@ -103,7 +103,7 @@ router.get('/feature${feature}', async (_, response) => response.json(await stor
 ${padding(9)}`;
 
 function write(name: string, files: Iterable<[path: string, text: string]>): string {
-  const folder = scratchFolder(name);
+  const folder = join(scratchFolder('workspace'), name);
   for (const [path, text] of [...Object.entries(SHARED), ...files]) {
     mkdirSync(dirname(join(folder, path)), { recursive: true });
     writeFileSync(join(folder, path), text);
