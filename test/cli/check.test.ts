@@ -42,7 +42,17 @@ describe('results', () => {
     const { stdout } = project(PLAYS).keyheat('check');
     expect(stdout.match(/^\S.*/gm)).toEqual(['plays', '2 warnings in 3 Redis calls.', expect.stringContaining('keyheat explain unbounded-read')]);
     expect(stdout).toContain("    4 │ return redis.hgetall('plays');\n      │              ^^^^^^^^^^^^^^^^\n");
-    expect(stdout).toContain('fix keyheat fix src/charts.ts:8 --id unlink');
+    expect(stdout).toContain('fix  keyheat fix src/charts.ts:8 --id unlink');
+  });
+
+  test('text tells one cause once', () => {
+    const { stdout } = project({ ...PLAYS, 'src/other.ts': PLAYS['src/charts.ts'] }).keyheat('check');
+    expect(stdout.match(/(warning|also) src\S+/g)).toEqual([
+      'warning src/charts.ts:4:16',
+      'also src/other.ts:4:16',
+      'warning src/charts.ts:8:15',
+      'also src/other.ts:8:15',
+    ]);
   });
 
   test('text counts hints until they are asked for', () => {

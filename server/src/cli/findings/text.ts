@@ -19,20 +19,24 @@ function byKey(shown: Reported[]): [heading: string, Reported[]][] {
 
 function fixLine({ at, fixes: [best, ...others] }: Finding): string {
   const command = safe(`keyheat fix ${shellWord(`${shownPath(at.file)}:${at.line}`)} --id ${best}`);
-  return `${INDENT}${colour.green('fix')} ${command}${others.length > 0 ? colour.dim(`  # or ${others.join(', ')}`) : ''}`;
+  return `${INDENT}${colour.green('fix ')} ${command}${others.length > 0 ? colour.dim(`  # or ${others.join(', ')}`) : ''}`;
 }
 
-/** `said` holds the evidence that the group has already given: one cause reads as one problem. */
-function findingLines({ finding, analysis }: Reported, said: Set<string>): string[] {
+/** Findings that differ only in the lines that they cite have one cause, and read as one problem. */
+function causeOf({ finding: { rule, severity, message, fixes } }: Reported): string {
+  return [rule, severity, message.replace(/\S+\.\w+:\d+/g, ''), fixes[0]].join('\n');
+}
+
+function problemLines([{ finding, analysis }, ...repeats]: Reported[]): string[] {
   const { rule, severity, at, message, related, fixes } = finding;
   const paint = SEVERITY_COLOUR[severity];
   const text = analysis.text(at.file);
-  const isNew = (line: string): boolean => !said.has(line) && Boolean(said.add(line));
   return [
     `  ${colour.bold(paint(severity))} ${safe(shownPlace(at))} ${colour.dim(rule)}`,
-    ...(isNew(message) ? paragraph(safe(message).replace(/`[^`]+`/g, colour.cyan), INDENT) : []),
+    ...paragraph(safe(message).replace(/`[^`]+`/g, colour.cyan), INDENT),
     ...(text === undefined ? [] : codeFrame(text, at, paint, INDENT)),
-    ...related.map((other) => `${INDENT}${colour.dim('see')} ${safe(`${shownPlace(other.at)} ${other.message}`)}`).filter(isNew),
+    ...repeats.map((other) => `${INDENT}${paint('also')} ${safe(shownPlace(other.finding.at))}`),
+    ...related.map((other) => `${INDENT}${colour.dim('see ')} ${safe(`${shownPlace(other.at)} ${other.message}`)}`),
     ...(fixes.length > 0 ? [fixLine(finding)] : []),
     '',
   ];
@@ -61,10 +65,10 @@ export function summary({ shown, hidden, baselined, calls }: CheckResult): strin
 
 export function findingsAsText(result: CheckResult): string {
   const groups = byKey(result.shown);
-  const lines = groups.flatMap(([heading, group]) => {
-    const said = new Set<string>();
-    return [colour.bold(colour.underline(safe(heading, LONGEST_KEY))), ...group.flatMap((reported) => findingLines(reported, said))];
-  });
+  const lines = groups.flatMap(([heading, group]) => [
+    colour.bold(colour.underline(safe(heading, LONGEST_KEY))),
+    ...[...groupBy(group, causeOf).values()].flatMap(problemLines),
+  ]);
   const gravest = groups[0]?.[1][0].finding.rule;
   const help = gravest ? [colour.dim(`\`keyheat explain ${gravest}\` tells why a rule matters, and when to ignore it.`)] : [];
   return [...lines, ...summary(result), ...help].join('\n');

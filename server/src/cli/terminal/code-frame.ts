@@ -15,7 +15,7 @@ export function codeFrame(text: string, at: Location, paint: (text: string) => s
   const [rest] = text.slice(at.start, at.end + MOST_AFTER + 1).split(/[\r\n]/, 1);
   const before = plain(lead.length > MOST_BEFORE ? `…${lead.slice(-MOST_BEFORE).replace(/^\p{Cs}/u, '')}` : lead);
   const marked = plain(rest.slice(0, at.end - at.start), MOST_MARKED);
-  const after = plain(rest.slice(at.end - at.start), MOST_AFTER);
+  const after = at.end - at.start > MOST_MARKED ? '' : plain(rest.slice(at.end - at.start), MOST_AFTER);
   const gutter = (label: string): string => indent + colour.dim(`${label.padStart(String(at.line).length)} │ `);
   return [
     gutter(String(at.line)) + before + marked + after,
