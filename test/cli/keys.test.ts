@@ -46,3 +46,10 @@ test('--key finds the pattern of a live key, and --brief gives it one line', () 
   const lines = project(FILES).keyheat('keys --key cart:42 --brief').stdout.split('\n');
   expect(lines.slice(1, 3).map((line) => line.split(/ {2,}/))).toEqual([['cart:*', 'set', 'per-entity', '1', '0', 'expires'], ['']]);
 });
+
+test('text leaves out the keys of tests, and says so', () => {
+  const app = project({ ...PLAYS, 'src/charts.test.ts': "import { redis } from './redis';\nawait redis.set('fixture', '1');\n" });
+  expect(app.keyheat('keys').stdout).toMatch(/^plays.*Tests are left out/s);
+  expect(app.keyheat('keys --tests').stdout).toMatch(/^fixture/);
+  expect(app.json('keys').calls[0].keys).toEqual(['fixture']);
+});

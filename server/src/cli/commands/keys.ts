@@ -11,6 +11,7 @@ export function addKeys(program: Command): void {
     .addOption(formatOption('text', 'json'))
     .option('--key <key>', 'only the patterns that contain this text, or that a key of this name belongs to')
     .option('--brief', 'one line for each pattern')
+    .option('--tests', 'list the keys of test files too, as JSON always does')
     .addOption(noCacheOption())
     .addHelpText(
       'after',

@@ -10,6 +10,8 @@ export interface ListedKey {
   entry: KeyEntry;
   /** Those in the paths that were asked for, each with its gravest finding above a hint. */
   uses: (Use & { finding?: Finding })[];
+  /** How many uses lie outside those paths. */
+  elsewhere: number;
 }
 
 export interface Inventory {
@@ -17,10 +19,19 @@ export interface Inventory {
   calls: Call[];
   /** The calls that decide a key of which nothing is known. */
   unknown: Call[];
+  /** Calls in tests that were left out. */
+  inTests: Call[];
 }
 
-function inventoryOf({ analysis, isAsked }: Project, wanted?: string): Inventory {
+export interface Selection {
+  /** Part of a pattern, or the name of a live key. */
+  key?: string;
+  tests: boolean;
+}
+
+function inventoryOf({ analysis, isAsked }: Project, { key: wanted, tests }: Selection): Inventory {
   const { keyMap } = analysis;
+  const counts = ({ fileRole }: Call): boolean => tests || fileRole !== 'test';
   const matches = new Set(wanted === undefined ? [] : keyMap.matching(wanted));
   const isWanted = (entry?: KeyEntry): boolean =>
     wanted === undefined || (entry !== undefined && (matches.has(entry) || entry.pattern.glob.includes(wanted)));
@@ -34,21 +45,27 @@ function inventoryOf({ analysis, isAsked }: Project, wanted?: string): Inventory
 
   const keys = keyMap.entries
     .filter(isWanted)
-    .map((entry) => ({ entry, uses: entry.uses.filter(({ call }) => isAsked(call.at.file)).map(withFinding) }))
+    .map((entry) => {
+      const all = entry.uses.filter(({ call }) => counts(call));
+      const uses = all.filter(({ call }) => isAsked(call.at.file)).map(withFinding);
+      return { entry, uses, elsewhere: all.length - uses.length };
+    })
     .filter(({ uses }) => uses.length > 0);
-  const calls = keyMap.calls.filter(
+  const asked = keyMap.calls.filter(
     (call) => isAsked(call.at.file) && (wanted === undefined || call.keys.some((key) => isWanted(keyMap.entryOf(call, key)))),
   );
+  const calls = asked.filter(counts);
   const isUnknown = ({ role, keys }: Call): boolean =>
     role === 'owner' && keys.length > 0 && !keys.some(({ pattern }) => isTelling(pattern.glob));
-  return { keys, calls, unknown: calls.filter(isUnknown) };
+  return { keys, calls, unknown: calls.filter(isUnknown), inTests: asked.filter((call) => !counts(call)) };
 }
 
-export function takeInventory(projects: Project[], wanted?: string): Inventory {
-  const parts = projects.map((project) => inventoryOf(project, wanted));
+export function takeInventory(projects: Project[], selection: Selection): Inventory {
+  const parts = projects.map((project) => inventoryOf(project, selection));
   return {
     keys: parts.flatMap(({ keys }) => keys),
     calls: parts.flatMap(({ calls }) => calls),
     unknown: parts.flatMap(({ unknown }) => unknown),
+    inTests: parts.flatMap(({ inTests }) => inTests),
   };
 }

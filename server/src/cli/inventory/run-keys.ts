@@ -7,11 +7,12 @@ export interface KeysOptions {
   format: 'text' | 'json';
   key?: string;
   brief?: boolean;
+  tests?: boolean;
   cache: boolean;
 }
 
-export async function runKeys(paths: string[], { format, key, brief = false, cache }: KeysOptions): Promise<void> {
-  const inventory = takeInventory(await analyseProjects(paths, { cache }), key);
+export async function runKeys(paths: string[], { format, key, brief = false, tests = false, cache }: KeysOptions): Promise<void> {
+  const inventory = takeInventory(await analyseProjects(paths, { cache }), { key, tests: tests || format === 'json' });
   if (format === 'json') printJson(inventoryAsJson(inventory));
   else print((await import('./text')).inventoryAsText(inventory, brief));
 }

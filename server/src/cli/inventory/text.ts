@@ -26,12 +26,12 @@ function boundsOf({ members, caps, expiries, removals }: KeyEntry): string[] {
 }
 
 function factsOf(entry: KeyEntry): string {
-  const holes = holesOf(entry.pattern).map(({ name }) => safe(name, 30));
+  const holes = holesOf(entry.pattern).map(({ name }) => safe(name || '?', 30));
   const facts = [entry.types.join(' or '), scopeOf(entry.pattern), ...boundsOf(entry), holes.length > 0 ? `* is ${holes.join(', ')}` : ''];
   return facts.filter(Boolean).join(' · ');
 }
 
-function keyLines({ entry, uses }: ListedKey): string[] {
+function keyLines({ entry, uses, elsewhere }: ListedKey): string[] {
   const rows = uses
     .toSorted((a, b) => ACCESSES.indexOf(a.key.access) - ACCESSES.indexOf(b.key.access))
     .map(({ call, key, finding }) => [
@@ -41,7 +41,6 @@ function keyLines({ entry, uses }: ListedKey): string[] {
       colour.dim(safe(call.within?.name ?? '', 40)),
       flag(finding),
     ]);
-  const elsewhere = entry.uses.length - uses.length;
   return [
     `${nameOf(entry)}  ${colour.cyan(factsOf(entry))}`,
     ...new Set(table(untitled(5), rows, '  ')),
@@ -73,12 +72,13 @@ function briefLines(keys: ListedKey[]): string[] {
   return rows.length === 0 ? [] : [...table(columns, rows), ''];
 }
 
-export function inventoryAsText({ keys, calls: all, unknown }: Inventory, brief: boolean): string[] {
+export function inventoryAsText({ keys, calls: all, unknown, inTests }: Inventory, brief: boolean): string[] {
   const calls = all.filter(({ role }) => role !== 'caller');
   const files = new Set(calls.map(({ at }) => at.file)).size;
   const total = `${counted(keys.length, 'key pattern')} in ${counted(calls.length, 'Redis call')} across ${counted(files, 'file')}.`;
   return [
     ...(brief ? briefLines(keys) : [...keys.flatMap(keyLines), ...unknownLines(unknown)]),
     unknown.length > 0 ? `${total} The key of ${counted(unknown.length, 'call')} is unknown.` : total,
+    ...(inTests.length > 0 ? ['Tests are left out (add --tests).'] : []),
   ];
 }
