@@ -11,7 +11,7 @@ export function entryFor(pattern: KeyPattern, prefix: KeyPattern | undefined, us
   const where = (holds: (use: Use) => boolean): Use[] => real.filter(holds);
   const writers = where(({ key }) => key.access === 'write');
   const adds = writers.flatMap(({ call }) => call.members?.kind ?? []);
-  const isLengthCheck = ({ call }: Use): boolean => call.reply === 'compared' && LENGTHS.test(call.command) && writers.some((writer) => inSameFunction(writer.call, call));
+  const isLengthCheck = ({ call }: Use): boolean => call.reply === 'compared' && LENGTHS.test(call.command) && writers.length > 0 && writers.every((writer) => inSameFunction(writer.call, call));
   return {
     pattern,
     prefix,

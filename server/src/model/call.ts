@@ -55,8 +55,11 @@ export interface Reach {
   handler?: Location;
   /** How many calls lie between that handler and the command. */
   distance?: number;
-  /** Every handler found is for health checks, administration or scheduled work, or has a cache in front. */
-  seldom?: boolean;
+  /**
+   * By the busiest handler found. `routine`: each of its requests gets here. `occasional`: only some do, or it serves something
+   * rare, like signing up. `seldom`: it is for health checks, administration or scheduled work, or has a cache in front.
+   */
+  traffic?: 'routine' | 'occasional' | 'seldom';
   /** The timer or sleeping loop that repeats it. */
   polled?: Location;
 }

@@ -30,8 +30,10 @@ export interface KeyPattern {
   /** `cart:*`: one star for each run-time part, without the client's prefix. */
   glob: string;
   parts: KeyPart[];
-  /** The wider glob as written, when this pattern is what one caller makes of it (`list:*` for `list:local`). */
+  /** The wider glob as written, when this is one of several patterns that it can become (`list:*` for `list:local`). */
   family?: string;
+  /** A caller fixes this name, but others pass any: it is one entity among many, not a key that all share. */
+  isOneOfMany?: boolean;
   /** The string and template literals that supply its text. */
   literals: Location[];
   /** Other places that stand for it: arguments, constants, builder calls. */
@@ -62,6 +64,6 @@ export function isTelling(glob: string): boolean {
 /** A shared key is the same for all users; a sharded one is too, but is already spread. */
 export function scopeOf(pattern: KeyPattern): 'shared' | 'sharded' | 'per-entity' {
   const holes = holesOf(pattern);
-  if (holes.some((hole) => hole.kind === 'entity')) return 'per-entity';
+  if (pattern.isOneOfMany || holes.some((hole) => hole.kind === 'entity')) return 'per-entity';
   return holes.some((hole) => hole.kind === 'shard') ? 'sharded' : 'shared';
 }

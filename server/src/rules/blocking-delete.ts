@@ -1,10 +1,11 @@
+import { inSameFunction } from '../keymap/entries';
 import { scopeOf } from '../model/key-pattern';
-import { ownedKeys } from './evidence/keys';
+import { isLockName, ownedKeys } from './evidence/keys';
 import { sizeEvidence } from './evidence/size';
 import { code, isCollection } from './evidence/wording';
 import type { Report, Rule } from './rule';
 
-const SMALL_BY_NAME = /lock|mutex|lease|token|flag|cursor|counter|count$|version|etag|timestamp/i;
+const SMALL_BY_NAME = /lease|token|flag|cursor|counter|count$|version|etag|timestamp/i;
 
 export const blockingDelete: Rule = {
   id: 'blocking-delete',
@@ -18,10 +19,12 @@ export const blockingDelete: Rule = {
       if (evidence === 'harmless') return [];
       if (typeof evidence === 'object') {
         const message = `${evidence.text}. DEL blocks Redis while it frees the key; UNLINK does not.`;
-        return { severity: evidence.severity, at: call.at, key: glob, related: evidence.related, message };
+        // A key that is built and then renamed is there to delete only after a failure.
+        const isLeftOver = evidence.related.length > 0 && entry!.deletes.some((use) => use.call.command.startsWith('RENAME') && use.call.at.start > call.at.start && inSameFunction(use.call, call));
+        return { severity: isLeftOver ? 'info' : evidence.severity, at: call.at, key: glob, related: evidence.related, message };
       }
       const isTyped = entry?.types.some(isCollection);
-      if (!isTyped && SMALL_BY_NAME.test(glob ?? '')) return [];
+      if (!isTyped && (isLockName(glob ?? '') || SMALL_BY_NAME.test(glob ?? ''))) return [];
       const isPlausible = evidence === 'unwritten' && (scopeOf(key.pattern) === 'shared' || entry!.types.some((type) => type !== 'hash'));
       const why = evidence === 'unwritten' ? 'is not written in this workspace, so its size is unknown' : 'is of unknown size';
       const message = `${glob ? code(glob) : 'This key'} ${why}. If it is a big collection, DEL blocks Redis while it frees it; UNLINK does not.`;

@@ -32,7 +32,8 @@ export const crossSlot: Rule = {
       if (!isJudged) return [];
       const suppliers = call.role === 'relay' ? keyMap.calls.filter(({ role, via }) => role === 'owner' && via?.start === call.at.start && via.file === call.at.file) : [];
       const clash = clashAmong(placed(call, false));
-      return clash && (suppliers.length === 0 || suppliers.some((owner) => clashAmong(placed(owner, false)))) ? [report(call, call.at, call.command, clash)] : [];
+      const hasOwnKey = call.keys.some(({ fromCaller, pattern }) => !fromCaller && isTelling(pattern.glob));
+      return clash && (hasOwnKey || suppliers.length === 0 || suppliers.some((owner) => clashAmong(placed(owner, false)))) ? [report(call, call.at, call.command, clash)] : [];
     });
     const queued = onCluster.filter(({ batch, client, role, form }) => batch && (batch.kind === 'transaction' || client.dialect === 'ioredis') && role === 'owner' && form !== 'wrapper');
     const batches = [...groupBy(queued, ({ batch }) => `${batch!.at.file}:${batch!.at.start}`).values()].flatMap((group): Report[] => {
@@ -54,9 +55,12 @@ function report({ client }: Call, at: Location, what: string, { isSure, key, tex
 
 /** A key's alternatives are not used together, so the first stands for them all. */
 function placed({ keys, client }: Call, isRepeated: boolean): Placed[] {
+  const taken = new Set<string>();
   const own = keys.filter(({ access, fromCaller }) => access !== 'walk' && !fromCaller);
   return [...groupBy(own, ({ position }) => position).values()].map((options): Placed => {
-    const { pattern, many }: KeyUse = options.find((key) => isTelling(key.pattern.glob)) ?? options[0];
+    const telling = options.filter((key) => isTelling(key.pattern.glob));
+    const { pattern, many, position }: KeyUse = telling.find((key) => !taken.has(key.pattern.glob)) ?? telling[0] ?? options[0];
+    if (position === 0 && !pattern.glob.includes('{')) taken.add(pattern.glob);
     const { hashed } = splitAtTag(pattern, client);
     const varies = hashed.some((part) => typeof part !== 'string' && part.varies) || (!!many && (options.length > 1 || !isTelling(pattern.glob)) && constantText(hashed) === undefined);
     return { glob: pattern.glob, hashed, many: varies && (!!many || isRepeated) };

@@ -1,6 +1,6 @@
 import type { KeyEntry } from '../model/key-map';
 import { heatEvidence } from './evidence/heat';
-import { ownedKeys, type OwnedKey } from './evidence/keys';
+import { isLockName, ownedKeys, type OwnedKey } from './evidence/keys';
 import type { Report, Rule } from './rule';
 
 const COUNTS = /^(?:INCR|DECR|[HZ]INCRBY)/;
@@ -14,11 +14,11 @@ export const hotCounter: Rule = {
     const writes = ownedKeys(context, ({ command }, { access }) => access === 'write' && !/^(?:EVAL|FCALL)/.test(command));
     return writes.flatMap((write): Report | [] => {
       const { call, entry } = write;
-      if (!entry) return [];
+      if (!entry || isLockName(entry.pattern.glob)) return [];
       const counts = COUNTS.test(call.command);
       const isSuspect = counts ? !isSequence(write) : ADDS.test(call.command) && !isDrained(entry);
       // A counter is meant to move with the traffic. An add far from its handler usually records something rarer.
-      const isPlain = (call.reach?.distance ?? 0) <= (counts ? 2 : 1);
+      const isPlain = counts || (call.reach?.distance ?? 0) <= 1;
       const evidence = heatEvidence(context, write, call.command.startsWith('DECR') ? 'decremented' : counts ? 'incremented' : 'added to', isPlain, isSuspect);
       if (!evidence) return [];
       const message = `${evidence.text}. One Redis thread takes every write to it, and more nodes would not help.`;

@@ -1,10 +1,8 @@
 import { heatEvidence } from './evidence/heat';
-import { ownedKeys } from './evidence/keys';
+import { isLockName, ownedKeys } from './evidence/keys';
 import type { Report, Rule } from './rule';
 
 const READS = /^(?:M?GET|HM?GET|HGETALL|HKEYS|HVALS|HEXISTS|EXISTS|SMEMBERS|SM?ISMEMBER|LRANGE|Z(?:REV)?RANGE\w*|JSON\.M?GET)$/;
-/** Further from its handler than this, a call is likely on a branch that few requests take. */
-const NEAR = 2;
 
 export const hotRead: Rule = {
   id: 'hot-read',
@@ -13,9 +11,9 @@ export const hotRead: Rule = {
     const reads = ownedKeys(context, ({ command, guards }) => READS.test(command) && !guards.includes('local-cache'));
     return reads.flatMap((read): Report | [] => {
       const { call, entry } = read;
-      if (!entry || /lock|mutex/i.test(entry.pattern.glob)) return [];
+      if (!entry || isLockName(entry.pattern.glob)) return [];
       // A key that is fetched in pages, or that changes with each request, is not one that a cache would relieve.
-      const isPlain = entry.writers.length > 0 && (call.reach?.distance ?? 0) <= NEAR && call.extent !== 'bounded' && call.form !== 'lua';
+      const isPlain = entry.writers.length > 0 && call.extent !== 'bounded' && call.form !== 'lua';
       const evidence = heatEvidence(context, read, 'read', isPlain);
       if (!evidence) return [];
       const message = `${evidence.text}. One node serves every read of it, and no local cache is in front.`;

@@ -7,8 +7,6 @@ import type { Report, Rule } from './rule';
 
 /** A page this long holds the server for milliseconds. */
 const HUGE_COUNT = 10_000;
-/** Further from its handler than this, a scan is likely on a branch that few requests take. */
-const NEAR = 2;
 
 export const keyspaceWalk: Rule = {
   id: 'keyspace-walk',
@@ -42,6 +40,6 @@ function judgeScan(call: Call): Report | undefined {
   }
   if (!reach.handler) return undefined;
   const related = [{ at: reach.handler, message: 'Requests come in here.' }];
-  const severity = reach.seldom || reach.distance! > NEAR ? 'info' : 'warning';
+  const severity = reach.traffic === 'seldom' || (reach.traffic === 'occasional' && reach.distance! > 1) ? 'info' : 'warning';
   return { severity, at, key, related, message: `${walks} on the request path from ${cite(reach.handler)}.` };
 }

@@ -60,3 +60,8 @@ function fileLabel({ module }: Span): string {
 export function isSeldomCalled({ label }: Handler): boolean {
   return /health|readiness|liveness|admin|\bcron|\bdebug|(?:^|[\s/])(?:status|ready|readyz|livez|ping|metrics|internal)(?:$|[\s/.])/i.test(label);
 }
+
+/** Things that a user does now and then, however often they visit. */
+export function isOccasional({ label }: Handler): boolean {
+  return /sign-?up|regist|log-?in|log-?out|otp|verif|passw|oauth|callback|invit|install|import|export|retry|delete|remove|moderat|\bban|\bmute|settings|sitemap|flush/i.test(label);
+}

@@ -1,5 +1,5 @@
 import { uniqueBy } from '../../model/collections';
-import { globOf, type Hole, type KeyPattern } from '../../model/key-pattern';
+import { globOf, isTelling, type Hole, type KeyPattern } from '../../model/key-pattern';
 import { isShardName } from '../evaluate/naming';
 import { concatenate } from '../evaluate/text';
 import type { Atom, Source, Unknown, Value } from '../evaluate/values';
@@ -15,12 +15,15 @@ export function textsOf(value: Value): { parts: readonly (string | Unknown)[]; s
 }
 
 export function patternsOf(value: Value): KeyPattern[] {
-  const patterns = textsOf(value).map(({ parts: pieces, sources }): KeyPattern => {
+  const patterns = textsOf(value).map(({ parts: pieces, sources, atom }): KeyPattern => {
     const parts = pieces.map((piece) => (typeof piece === 'string' ? piece : holeOf(piece)));
     // A string in a type has no extent, and a lone separator belongs to no key in particular.
     const real = sources.filter((source) => source.end > source.start && !(source.kind === 'literal' && /^[^\p{L}\p{N}{}]*$/u.test(String(source.value))));
     const isLiteral = (source: Source): boolean => source.kind === 'literal' || source.kind === 'template';
-    return { glob: globOf(parts), parts, literals: real.filter(isLiteral).map(locate), mentions: real.filter((source) => !isLiteral(source)).map(locate) };
+    const glob = globOf(parts);
+    const wider = 'family' in atom && atom.family !== undefined ? globOf([atom.family]) : glob;
+    const family = wider !== glob && isTelling(wider) ? wider : undefined;
+    return { glob, parts, family, literals: real.filter(isLiteral).map(locate), mentions: real.filter((source) => !isLiteral(source)).map(locate) };
   });
   return uniqueBy(patterns, ({ glob }) => glob);
 }

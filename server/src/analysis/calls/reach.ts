@@ -6,10 +6,13 @@ import { callersOf, filesUsing, isFunction } from '../search/callers';
 import { locate } from '../../model/location';
 import type { CallSite, Fn, Loop, Span } from '../summary/types';
 import { guardsOf } from './guards';
-import { handlerOf, isSeldomCalled, registeredBy, type Handler } from './handlers';
+import { handlerOf, isOccasional, isSeldomCalled, registeredBy, type Handler } from './handlers';
 
 /** How far to look for a handler, and for a loop alone. */
 export const REACH_DEPTH = { request: 4, polling: 1 } as const;
+/** Further from its handler than this, a call is likely on a branch that few requests take. */
+const NEAR = 2;
+const TRAFFIC: Reach['traffic'][] = [undefined, 'seldom', 'occasional', 'routine'];
 const MAX_FUNCTIONS = 40;
 /** A timer slower than this runs a job; a faster one polls. */
 const POLLING_MS = 5000;
@@ -20,10 +23,17 @@ interface Step {
   site: CallSite;
   distance: number;
   isCached: boolean;
+  isConditional: boolean;
 }
 
 export function reachOf(ev: Evaluator, origin: CallSite, depth: number): Reach {
   return ev.ask<Reach>(origin, `reach ${depth}`, 'look-up', { request: 'unknown' }, () => new ReachSearch(ev, origin, depth).run());
+}
+
+/** Inside an `if`, as against merely after an early return. */
+function isInBranch({ guard }: CallSite): boolean {
+  for (let current = guard; current; current = current.parent) if (!current.isAfterExit) return true;
+  return false;
 }
 
 class ReachSearch {
@@ -36,13 +46,14 @@ class ReachSearch {
     private readonly origin: CallSite,
     private readonly depth: number,
   ) {
-    this.pending = [{ site: origin, distance: 0, isCached: false }];
+    this.pending = [{ site: origin, distance: 0, isCached: false, isConditional: isInBranch(origin) }];
   }
 
   run(): Reach {
     for (const step of this.pending) {
+      const { traffic } = this.reach;
+      if (traffic === 'routine' || (traffic === 'occasional' && step.distance > NEAR)) break;
       this.visit(step);
-      if (this.reach.request === 'yes' && !this.reach.seldom) break;
     }
     return this.reach;
   }
@@ -81,7 +92,10 @@ class ReachSearch {
       if (handler) this.noteHandler(handler, step);
       else if (!this.isBackground(call, step.distance) && call.fn) callers.push(call);
     }
-    for (const site of callers) this.pending.push({ site, distance: step.distance + 1, isCached: step.isCached || guardsOf(site).includes('local-cache') });
+    for (const site of callers) {
+      const isCached = step.isCached || guardsOf(site).includes('local-cache');
+      this.pending.push({ site, distance: step.distance + 1, isCached, isConditional: step.isConditional || isInBranch(site) });
+    }
   }
 
   private isBackground(call: CallSite | undefined, distance: number): boolean {
@@ -91,10 +105,11 @@ class ReachSearch {
     return true;
   }
 
-  private noteHandler(handler: Handler, { distance, isCached }: Step): void {
-    const seldom = isCached || isSeldomCalled(handler);
-    if (this.reach.request === 'yes' && (seldom || !this.reach.seldom)) return;
-    Object.assign(this.reach, { request: 'yes', handler: locate(handler.at), distance, seldom });
+  private noteHandler(handler: Handler, { distance, isCached, isConditional }: Step): void {
+    const isRoutine = !isConditional && distance <= NEAR && !isOccasional(handler);
+    const traffic = isCached || isSeldomCalled(handler) ? 'seldom' : isRoutine ? 'routine' : 'occasional';
+    if (TRAFFIC.indexOf(traffic) <= TRAFFIC.indexOf(this.reach.traffic)) return;
+    Object.assign(this.reach, { request: 'yes', handler: locate(handler.at), distance, traffic });
   }
 
   private noteUnknown({ isCached }: Step): void {

@@ -1,7 +1,7 @@
 // Follows one call on a client out through the functions that wrap it, to the places that supply its key.
 import type { Call, Client, KeyUse } from '../../model/call';
 import { groupBy, uniqueBy } from '../../model/collections';
-import { holesOf, isTelling } from '../../model/key-pattern';
+import { holesOf, isTelling, scopeOf } from '../../model/key-pattern';
 import { frameFor, targetsOf } from '../evaluate/calling';
 import type { Evaluator } from '../evaluate/evaluator';
 import type { Closure, Flaw, Frame } from '../evaluate/values';
@@ -184,7 +184,8 @@ function refinedBy(own: Description, all: Description[]): Description {
     if (variants.length > 0 && variants.every(({ pattern }) => pattern.glob === glob)) return variants.map((key) => ({ ...key, many: written[0].many }));
     const family = isTelling(glob) && holesOf(written[0].pattern).length > 0 ? glob : undefined;
     const added = variants.filter(({ pattern }) => isTelling(pattern.glob) && !written.some((key) => key.pattern.glob === pattern.glob));
-    return [...written, ...added.map((key) => ({ ...key, fromCaller: true, pattern: { ...key.pattern, family } }))];
+    const isOneOfMany = !!family && variants.some(({ pattern }) => pattern.glob === glob && scopeOf(pattern) === 'per-entity');
+    return [...written, ...added.map((key) => ({ ...key, fromCaller: true, pattern: { ...key.pattern, family, isOneOfMany } }))];
   });
   const members = refined.flatMap((other) => other.members ?? []);
   const runtime = members.filter(({ kind }) => kind === 'runtime');

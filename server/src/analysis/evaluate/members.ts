@@ -91,7 +91,7 @@ function memberOfHolder(ev: Evaluator, holder: Holder, name: string): Value {
     }
     if (value.length === 0 && holder.kind === 'object' && holder.node.isLocal && !isShape(holder)) return constant(undefined);
     if (isBlank(value) && !(holder.kind === 'object' && holder.node.isLocal)) value = union([value, unknown(name)]);
-    return named(value, name, holder.kind === 'instance' ? `this.${name}` : undefined);
+    return named(value, name, holder.kind === 'instance' ? `this.${name}` : undefined, holder.kind === 'object');
   };
   const isFixed = holder.kind === 'module' || (!holder.frame && !(holder.kind === 'instance' && holder.args) && !(holder.kind === 'closure' && holder.self));
   const value = isFixed

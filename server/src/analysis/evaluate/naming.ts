@@ -20,11 +20,11 @@ export function originOfName(name: string): Unknown['origin'] {
   return TIME.test(lastWord) ? 'time' : undefined;
 }
 
-/** Calls the unknown alternatives of a value by the name that the code gives them. */
-export function named(value: Value, name: string, identity?: string): Value {
+/** Calls the unknown alternatives of a value by the name that the code gives them. One passed in keeps the caller's name, which says more. */
+export function named(value: Value, name: string, identity?: string, keepsName = false): Value {
   if (!value.some((atom) => atom.kind === 'unknown')) return value;
   return value.map((atom): Atom => {
     if (atom.kind !== 'unknown' || atom.origin === 'cycle') return atom;
-    return { ...atom, name, identity: atom.identity ?? identity, origin: atom.origin ?? (atom.number || atom.shard ? undefined : originOfName(name)) };
+    return { ...atom, name: (keepsName && atom.identity && atom.name) || name, identity: atom.identity ?? identity, origin: atom.origin ?? (atom.number || atom.shard ? undefined : originOfName(name)) };
   });
 }

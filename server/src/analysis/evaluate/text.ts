@@ -11,9 +11,17 @@ export function concatenate(pieces: readonly Value[], source?: Source): Value {
   for (const piece of pieces) {
     let options = optionsOf(piece);
     if (options.length * texts.length > MAX_ALTERNATIVES) options = [options.find((atom) => atom.kind === 'unknown') ?? HOLE];
-    texts = texts.flatMap((text) => options.map((option) => extend(text, option)));
+    texts = texts.flatMap((text) => options.map((option) => extend(text, option, options.length > 1 && pieces.length > 1 && text.parts.length > 0)));
   }
-  return texts.flatMap((text) => (text.parts.every((part) => typeof part === 'string') ? constant(text.parts.join(''), text.sources) : text));
+  return texts.map((text) => (text.parts.every((part) => typeof part === 'string') ? asConstant(text) : text));
+}
+
+function asConstant({ parts, sources, family, pickedBy }: Text): Atom {
+  return { kind: 'constant', value: parts.join(''), sources, family, pickedBy };
+}
+
+function globOfParts(parts: Text['parts']): string {
+  return parts.map((part) => (typeof part === 'string' ? part : '*')).join('');
 }
 
 function optionsOf(piece: Value): Value {
@@ -29,7 +37,7 @@ function optionsOf(piece: Value): Value {
   return hole ? [hole, ...known] : known.length > 0 ? known : [HOLE];
 }
 
-function extend(text: Text, atom: Atom): Text {
+function extend(text: Text, atom: Atom, isOneOfSeveral: boolean): Text {
   const parts = [...text.parts];
   const added = atom.kind === 'text' ? atom.parts : atom.kind === 'constant' ? [String(atom.value)] : [atom as Unknown];
   for (const part of added) {
@@ -39,7 +47,9 @@ function extend(text: Text, atom: Atom): Text {
   }
   const sources = 'sources' in atom && atom.sources.length > 0 ? [...new Set([...text.sources, ...atom.sources])].slice(0, MAX_SOURCES) : text.sources;
   const isTooLong = parts.length > MAX_PARTS || parts.some((part) => typeof part === 'string' && part.length > MAX_LENGTH);
-  return { kind: 'text', parts: isTooLong ? [HOLE] : parts, sources, pickedBy: text.pickedBy ?? atom.pickedBy };
+  const own = isOneOfSeveral ? '*' : 'family' in atom ? atom.family : undefined;
+  const family = (own ?? text.family) === undefined || isTooLong ? undefined : (text.family ?? globOfParts(text.parts)) + (own ?? globOfParts(added));
+  return { kind: 'text', parts: isTooLong ? [HOLE] : parts, sources, family, pickedBy: text.pickedBy ?? atom.pickedBy };
 }
 
 /** Notes one more place that stands for the strings of a value, so that a hover there finds the key. */

@@ -33,12 +33,15 @@ export interface Constant extends Picked {
   kind: 'constant';
   value: Primitive;
   sources: readonly Source[];
+  family?: string;
 }
 
 export interface Text extends Picked {
   kind: 'text';
   parts: readonly (string | Unknown)[];
   sources: readonly Source[];
+  /** Its glob with a star wherever it is one of several alternatives. */
+  family?: string;
 }
 
 export interface Unknown extends Picked {

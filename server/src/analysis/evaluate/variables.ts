@@ -22,7 +22,7 @@ function compute(ev: Evaluator, variable: Variable, version: Version | undefined
   if (variable.pushes) value = withPushes(ev, value, variable, frame);
   if (variable.type) value = castValue(ev, value, variable.type, frame);
   if (value.length === 0 || (isBlank(value) && !variable.owner)) value = union([value, [{ kind: 'unknown', name: '' }]]);
-  return withSource(named(value, variable.name, `${variable.module.file}:${variable.start}`), variable);
+  return withSource(named(value, variable.name, `${variable.module.file}:${variable.start}`, !!frame?.args), variable);
 }
 
 function withPushes(ev: Evaluator, value: Value, variable: Variable, frame: Frame | undefined): Value {

@@ -116,7 +116,7 @@ function ifStatement(b: Builder, node: ts.IfStatement): boolean {
   });
   b.merge(test, staying);
   // After `if (x) return`, the rest of the block runs only when x is false.
-  if (thenLeaves !== elseLeaves) b.guard = { test, holds: elseLeaves, parent: b.guard };
+  if (thenLeaves !== elseLeaves) b.guard = { test, holds: elseLeaves, parent: b.guard, isAfterExit: true };
   return thenLeaves && elseLeaves;
 }
 

@@ -188,6 +188,8 @@ export type Expr =
 export interface Guard {
   test: Expr;
   holds: boolean;
+  /** It holds because the other case has returned. */
+  isAfterExit?: boolean;
   parent?: Guard;
 }
 

@@ -22,7 +22,7 @@ export function heatEvidence(context: RuleContext, { call, key, entry }: OwnedKe
   if (!entry || (scopeOf(key.pattern) === 'shared' && call.keys.some(({ pattern }) => scopeOf(pattern) === 'sharded'))) return undefined;
   const name = code(entry.pattern.glob);
   const { reach } = call;
-  const isBackground = reach?.request === 'no' || reach?.seldom;
+  const isBackground = reach?.request === 'no' || reach?.traffic === 'seldom';
   const byShare = hottest(context.measured(entry), 'trafficShare');
   const byFreq = hottest(context.measured(entry), 'freq');
   if (byShare?.trafficShare && byShare.trafficShare >= HOT_SHARE && !isBackground) {
@@ -39,7 +39,7 @@ export function heatEvidence(context: RuleContext, { call, key, entry }: OwnedKe
   const confirmed = freq >= WARM_FREQ ? `, and ${ranked}` : '';
   if (!reach.handler) return { severity: 'info', text: `${name} is shared by all users and may be ${verb} on a request path${confirmed}`, related: [] };
   return {
-    severity: isPlain || freq >= HOT_FREQ ? 'warning' : 'info',
+    severity: (isPlain && reach.traffic === 'routine') || freq >= HOT_FREQ ? 'warning' : 'info',
     text: `${name} is shared by all users and is ${verb} on the request path from ${cite(reach.handler)}${confirmed}`,
     related: [{ at: reach.handler, message: 'Requests come in here.' }],
   };

@@ -17,6 +17,9 @@ export interface Evidence {
   related: Related[];
 }
 
+/** Things that operators define, of which there are dozens and not millions. */
+const CONFIGURATION = /(?:^|[^a-zA-Z])(?:plugins?|categor(?:y|ies|ization)|settings|config|rules|roles|relays|schema|migrations?|cron|locales|themes|(?:white|allow)list|navigation)(?![a-z])[^*]*$/;
+
 /** The largest measured key of an entry, with its size as a multiple of the threshold. */
 export function largest(context: RuleContext, entry: KeyEntry, isWanted: (type?: string) => boolean): { key: KeyMeasurement; ratio: number } | undefined {
   const sized = context.measured(entry).filter(({ type, bytes, length }) => isWanted(type) && (bytes ?? length) !== undefined);
@@ -66,9 +69,11 @@ export function addersOf(entry: KeyEntry): Use[] {
 
 /** Administrators and scripts add members by hand or by the handful, and a key that is cleared before each fill is only as big as one fill. */
 export function isCurated(entry: KeyEntry, adders: Use[]): boolean {
+  if (CONFIGURATION.test(entry.pattern.glob)) return true;
   return adders.every(
     ({ call }) =>
       call.fileRole === 'script' ||
+      /admin/.test(call.reach?.traffic === 'seldom' ? call.reach.handler!.file : '') ||
       /admin|install|setup/i.test(`${call.at.file.split('/').slice(-2).join('/')} ${call.within?.name}`) ||
       (!call.members?.bulk && entry.deletes.some((use) => inSameFunction(use.call, call) && use.call.at.start < call.at.start)),
   );
