@@ -113,7 +113,7 @@ test('without LFU it gives the idle time and the command, and follows the change
   expect(report.key!.idle).toBeGreaterThanOrEqual(600);
   const { text, command } = report.notices.find(({ kind }) => kind === 'no-lfu')!;
   expect([text, command]).toEqual([
-    expect.stringContaining('at 1 GB least often used keys are evicted'),
+    expect.stringContaining('at 1 GB the least often used keys are evicted'),
     'CONFIG SET maxmemory-policy allkeys-lfu',
   ]);
 

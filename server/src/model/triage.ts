@@ -55,7 +55,7 @@ export interface TriageReport {
   busiest: string;
   /** The share of that node's keys that the search saw, from 0 to 1. */
   covered: number;
-  /** The slowest first. */
+  /** Those of the last hour, then older ones; each the slowest first. */
   slowLog: SlowCommand[];
   sample?: { method: 'HOTKEYS' | 'MONITOR'; seconds: number; commands?: number };
   /** The likeliest first. */

@@ -2,10 +2,10 @@ import type { ServerSummary } from '../model/connection';
 import { formatBytes } from './figures';
 
 const VICTIMS: Record<string, string> = {
-  lru: 'least recently used keys',
-  lfu: 'least often used keys',
-  lrm: 'least recently written keys',
-  ttl: 'soonest-expiring keys',
+  lru: 'the least recently used keys',
+  lfu: 'the least often used keys',
+  lrm: 'the least recently written keys',
+  ttl: 'the soonest-expiring keys',
   random: 'random keys',
 };
 

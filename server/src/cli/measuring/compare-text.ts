@@ -6,7 +6,7 @@ import { table } from '../terminal/table';
 import { firstOf, keyName, notes, section } from './parts';
 
 const ROWS_SHOWN = 20;
-const CHANGE_COLOUR = { new: colour.red, remains: colour.yellow, resolved: colour.green, unknown: colour.dim };
+const CHANGE_COLOUR = { resolved: colour.green, new: colour.red, remains: colour.yellow, unknown: colour.dim };
 
 export function compareText({ before, after, keys, patterns, caveats }: Comparison): string[] {
   const side = ({ server, takenAt }: Comparison['before']): string =>

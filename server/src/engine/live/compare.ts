@@ -3,7 +3,7 @@ import type { Comparison, PatternFigures, Snapshot } from '../../model/snapshot'
 
 type KeyChange = Comparison['keys'][number];
 
-const CHANGES: KeyChange['change'][] = ['new', 'remains', 'resolved', 'unknown'];
+const CHANGES: KeyChange['change'][] = ['resolved', 'new', 'remains', 'unknown'];
 
 /** What a deploy changed: the keys that are no longer, newly or still big or hot, and the memory of each pattern. */
 export function compareSnapshots(before: Snapshot, after: Snapshot): Comparison {

@@ -11,6 +11,7 @@ import { counted, formatDuration, formatFigures, formatShare } from '../../repor
 import { CodeLines, explains, type Problem } from './code-lines';
 import { KeyGroups } from './key-groups';
 import { overWhat } from './notices';
+import { highest } from './top-keys';
 import type { Evidence } from './triage';
 
 const SUSPECTS_OF_A_KIND = 4;
@@ -18,6 +19,8 @@ const SLOW_COMMANDS_SHOWN = 10;
 /** The slow log keeps its entries for months. */
 const RECENT_MS = 3_600_000;
 const TELLING_SHARE = 0.05;
+
+const IDLE: Notice = { kind: 'partial', text: 'No node that answered is under load right now.' };
 
 interface Candidate {
   key: KeyMeasurement;
@@ -62,30 +65,41 @@ export function triageReport(
     nodes,
     busiest,
     covered: evidence.covered.get(busiest) ?? 0,
-    slowLog: slowLog.slice(0, SLOW_COMMANDS_SHOWN).map((entry) => {
-      const { node, command, key, count, slowestMicros, lastAt } = entry;
-      return { node, command, key, count, slowestMicros, lastAt, line: lineOf(entry) };
-    }),
+    slowLog: slowLog
+      .toSorted((a, b) => Number(isRecent(b)) - Number(isRecent(a)))
+      .slice(0, SLOW_COMMANDS_SHOWN)
+      .map((entry) => {
+        const { node, command, key, count, slowestMicros, lastAt } = entry;
+        return { node, command, key, count, slowestMicros, lastAt, line: lineOf(entry) };
+      }),
     sample: traffic && { method: traffic.method, seconds: traffic.seconds, commands: traffic.commands },
     suspects,
     notices: [...(idle ? [IDLE] : []), ...evidence.notices],
   };
 }
 
-const IDLE: Notice = { kind: 'partial', text: 'No node that answered is under load right now.' };
+function isRecent({ lastAt }: SlowEntry): boolean {
+  return Date.now() - lastAt < RECENT_MS;
+}
 
 /** The busiest node's keys come first. Each pattern gets one place, and each kind of problem its own few. */
 function likeliest({ keys, slowLog, busiest }: Evidence, thresholds: Thresholds, groups: KeyGroups): Candidate[] {
-  const recent = slowLog.filter(({ lastAt }) => Date.now() - lastAt < RECENT_MS);
+  const recent = slowLog.filter(isRecent);
+  // The counter is logarithmic: half the top one stands for a fraction of its traffic.
+  const rivals = keys.filter((key) => (!busiest || key.node === busiest) && sizeRatio(key, thresholds) <= 1);
+  const tellingFreq = Math.max(WARM_FREQ, (highest(rivals, 'freq', 1)[0]?.freq ?? 0) / 2);
   const found = new Set(keys.map(({ key }) => key));
   const deleted = recent.flatMap(({ command, key, node, lastAt }): KeyMeasurement[] =>
     command === 'DEL' && key !== undefined && !found.has(key) ? [{ key, node, measuredAt: lastAt }] : [],
   );
   const candidates = [...keys, ...deleted].flatMap((key): Candidate[] => {
     const { trafficShare = 0, freq = 0 } = key;
-    const slow = recent.filter((entry) => entry.key === key.key);
+    const logged = recent.filter((entry) => entry.key === key.key);
+    // A replica logs its primary's slow writes over again.
+    const own = logged.filter(({ node }) => node === key.node);
+    const slow = own.length > 0 ? own : logged;
     const size = sizeRatio(key, thresholds);
-    const heat = (trafficShare >= TELLING_SHARE ? 1 + 4 * trafficShare : 0) + (freq >= WARM_FREQ ? freq / 255 : 0);
+    const heat = (trafficShare >= TELLING_SHARE ? 1 + 4 * trafficShare : 0) + (freq >= tellingFreq ? freq / 255 : 0);
     // On a starved machine any command can be slow, so the slow log alone blames no small key.
     const big = size > 1 || slow.some(({ command }) => command === 'DEL');
     const bulk = big ? Math.min(0.5, Math.log10(1 + size) / 6) + Math.min(1, slow.length) : 0;
