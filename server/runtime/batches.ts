@@ -2,13 +2,13 @@
 import { type Batch, batchesOf } from './shared/batching';
 
 /** For commands that answer with one reply per item, such as MGET. */
-export async function readInBatches<T, R extends unknown[]>(
+export async function readInBatches<T, P extends Promise<unknown[]>>(
   items: T | readonly T[],
-  send: (batch: Batch<T>) => Promise<R>,
-): Promise<R> {
+  send: (batch: Batch<T>) => P,
+): Promise<Awaited<P>> {
   const replies: unknown[] = [];
   for (const batch of batchesOf(items)) replies.push(...(await send(batch)));
-  return replies as R;
+  return replies as Awaited<P>;
 }
 
 /** For commands that answer with a count, such as DEL and SADD. */

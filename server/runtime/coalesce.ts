@@ -38,7 +38,8 @@ export function queueFieldIncrement(
   field: string,
   amount: Amount,
 ): Promise<unknown> {
-  return oncePerInterval(client, ['hincr', key, field, isWhole(amount)], amount, [], (write) => client.hincrby(key, field, write.amount));
+  const id = ['hincr', key, field, isWhole(amount)];
+  return oncePerInterval(client, id, amount, [], (write) => client.hincrby(key, field, write.amount));
 }
 
 export function queueScoreIncrement(

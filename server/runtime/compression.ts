@@ -25,9 +25,9 @@ export class Compression {
   }
 
   /** The value of a reply, packed or plain. */
-  async unpack<T>(reply: Promise<T>): Promise<T> {
+  async unpack<P extends Promise<unknown>>(reply: P): Promise<Awaited<P>> {
     const stored = await reply;
     if (typeof stored !== 'string' || !stored.startsWith(MARKER)) return stored;
-    return fromStoredText(inflateSync(Buffer.from(stored.slice(MARKER.length), 'base64')).toString()) as T;
+    return fromStoredText(inflateSync(Buffer.from(stored.slice(MARKER.length), 'base64')).toString()) as Awaited<P>;
   }
 }

@@ -11,7 +11,8 @@ export interface KeyCountOptions {
 }
 
 /** Methods whose first argument is not a key. */
-const NO_KEY = /^(on|once|off|emit|(add|remove).*Listeners?|info|ping|select|config|client|script|scan.*|keys|.*(publish|subscribe))$/i;
+const NO_KEY =
+  /^(on|once|off|emit|(add|remove).*Listeners?|info|ping|select|config|client|script|scan.*|keys|.*(publish|subscribe))$/i;
 
 /** The same client, counting the keys of its commands: in pipelines, transactions and multi-key commands too. */
 export function countKeys<C extends object>(client: C, options: KeyCountOptions): C {

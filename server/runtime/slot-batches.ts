@@ -3,11 +3,11 @@ import { isCluster, keyPrefixOf } from './clients/ioredis';
 import { type Batch, batchesOf } from './shared/batching';
 
 /** For commands that answer with one reply per key, such as MGET. The replies keep the order of the keys. */
-export async function readBySlot<T, R extends unknown[]>(
+export async function readBySlot<T, P extends Promise<unknown[]>>(
   client: object,
   keys: T | readonly T[],
-  send: (batch: Batch<T>) => Promise<R>,
-): Promise<R> {
+  send: (batch: Batch<T>) => P,
+): Promise<Awaited<P>> {
   const replies: unknown[] = [];
   for (const batch of batchesOf(keys)) {
     const offset = replies.length;
@@ -17,7 +17,7 @@ export async function readBySlot<T, R extends unknown[]>(
     });
     await Promise.all(reads);
   }
-  return replies as R;
+  return replies as Awaited<P>;
 }
 
 /** For commands that answer with a count, such as DEL. */

@@ -35,5 +35,6 @@ export function fixAll(analysis: Analysis, file: string): WorkspaceEdit {
     const trial = new Draft(analysis);
     if (!attempt(() => fix.rewrite(subject, trial)) && !draft.overlaps(trial)) fix.rewrite(subject, draft);
   }
-  return draft.finish();
+  const edit = attempt(() => draft.finish());
+  return 'refusal' in edit ? { created: [], changed: [] } : edit;
 }

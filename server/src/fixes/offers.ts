@@ -87,5 +87,5 @@ function offerOf(analysis: Analysis, { fix, subject, findings }: Candidate): Fix
 function rankOf({ fix, findings }: Candidate, { refusal }: FixOffer): number[] {
   const group = fix.grade === 'suppression' ? 3 : fix.grade === 'recipe' ? 2 : findings.length === 0 ? 1 : 0;
   const place = findings.flatMap(({ fixes }) => fixes).indexOf(fix.id);
-  return [group, Number(!!refusal), Number(fix.grade !== 'safe'), place < 0 ? FIXES.length : place];
+  return [group, Number(!!refusal), Number(fix.grade !== 'safe' || !!refusal), place < 0 ? FIXES.length : place];
 }

@@ -6,7 +6,7 @@ import { CACHEABLE_READS, changesOf, COPYABLE_READS, entriesOf, guardsAccess, IN
 
 type Choice = (call: Call, entries: KeyEntry[]) => (string | false)[];
 
-/** The rule tells whether the key is read or written most, and whether the limit is rate or size. The key tells whether it may be stale. */
+/** The rule tells whether reads or writes dominate, and whether rate or size is the limit. The key tells if it may be stale. */
 const BY_RULE: Record<string, Choice> = {
   'unbounded-read': ({ command, reply, extent }) => [
     (reply === 'counted' || (reply === 'searched' && command === 'SMEMBERS')) && 'select-fields',

@@ -1,4 +1,4 @@
-import type { ts } from 'ts-morph';
+import { ts } from 'ts-morph';
 import type { Analysis } from '../../model/analysis';
 import type { TextEdit, WorkspaceEdit } from '../../model/edit';
 import { refuse } from '../fix';
@@ -53,11 +53,15 @@ export class Draft {
     this.replaceRange(node.getSourceFile(), node.getStart(), node.end, text);
   }
 
-  /** Takes out a statement, with the comments above it and the blank lines below. */
+  /** Takes out a statement, with the comments above it and the blank lines before those. */
   remove(statement: ts.Node): void {
     const source = statement.getSourceFile();
-    const end = statement.end + /^\s*/.exec(source.text.slice(statement.end))![0].length;
-    this.of(source).edits.push({ start: startWithComments(statement), end, text: '' });
+    const start = source.text.slice(0, startWithComments(statement)).trimEnd().length;
+    const end =
+      start === 0 && !ts.isImportDeclaration(statement)
+        ? source.text.length - source.text.slice(statement.end).trimStart().length
+        : statement.end;
+    this.of(source).edits.push({ start, end, text: '' });
   }
 
   wrap(node: ts.Node, before: string, after: string): void {

@@ -81,12 +81,30 @@ export function directSite(draft: Draft, call: Call): Site {
   return site;
 }
 
+/** The functions of our helpers that stand in front of a client. */
+const FRONTS = /^with(LocalCache|PubSubCache|TrackedCache|Copies|Eviction|TrackedEviction|Announcement|CopyRemoval)\d*$/;
+
+/** The names of the helpers that are already around a client expression. */
+export function frontsOf(client: ts.Expression): string[] {
+  const node = unwrapped(client);
+  const name = ts.isCallExpression(node) && node.expression.getText();
+  return name && FRONTS.test(name) ? [name, ...frontsOf((node as ts.CallExpression).arguments[0])] : [];
+}
+
+/** A helper's own commands must not pass through a cache, nor be mistaken for the program's writes. */
+export function requireBareClient({ call, receiver }: Site): void {
+  const [front] = frontsOf(receiver);
+  if (front) refuse(`${theCall(call)} already goes through \`${front}\`.`);
+  if (/\.(with\w+|duplicate)\(/.test(receiver.getText()))
+    refuse(`${theCall(call)} is on a client that is derived anew for each call.`);
+}
+
 /** A direct call whose client can be given other commands, or handed to a helper. */
 export function clientSite(draft: Draft, call: Call): ClientSite {
   const site = directSite(draft, call);
+  requireBareClient(site);
   const library = libraryOf(call, draft.analysis.keyMap);
-  if (/Buffer$/.test(call.method) || /withTypeMapping/.test(site.receiver.getText()))
-    refuse(`${theCall(call)} reads binary data.`);
+  if (/Buffer$/.test(call.method)) refuse(`${theCall(call)} reads binary data.`);
   requireLibraryType(site);
   return { ...site, library };
 }
@@ -108,8 +126,9 @@ export function callHelper({ draft, source, style, node, receiver, args }: Site,
 }
 
 /** Keeps the first arguments, and puts others in place of the rest. */
-export function replaceArguments({ draft, source, args }: Site, keep: number, others: string[] = []): void {
-  const text = others.map((other) => `, ${other}`).join('');
+export function replaceArguments({ draft, source, style, args }: Site, keep: number, others: string[] = []): void {
+  const onOwnLines = source.text.slice(args[0].pos, args[0].getStart()).includes('\n');
+  const text = others.map((other) => `,${onOwnLines ? style.eol + indentationOf(args[0]) : ' '}${other}`).join('');
   if (args.length > keep || text) draft.replaceRange(source, args[keep - 1].end, args.at(-1)!.end, text);
 }
 

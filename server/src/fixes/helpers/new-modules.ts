@@ -94,7 +94,7 @@ export class NewModules {
       .filter(isSaved);
     const folders = new Set([
       this.folderFor(user.fileName),
-      ...files.flatMap((file) => [posix.dirname(file), outsideRoutes(file)]),
+      ...[...new Set(files)].flatMap((file) => [posix.dirname(file), outsideRoutes(file, home)]),
     ]);
     const mark = this.mark(user, helper);
     for (const folder of folders) {
@@ -114,7 +114,10 @@ export class NewModules {
   private folderFor(file: string): string {
     const home = packageOf(this.analysis, file)?.folder;
     const builders = this.analysis.keyMap.callsIn(file).flatMap(({ client }) => client.builtAt?.file ?? []);
-    return outsideRoutes(builders.find((other) => isSaved(other) && packageOf(this.analysis, other)?.folder === home) ?? file);
+    return outsideRoutes(
+      builders.find((other) => isSaved(other) && packageOf(this.analysis, other)?.folder === home) ?? file,
+      home,
+    );
   }
 
   private isTaken(path: string): boolean {
@@ -130,8 +133,9 @@ function numbered(stem: string, count: number): string {
   return count === 1 ? stem : `${stem}-${count}`;
 }
 
-/** Frameworks take every file in these folders for a route or a migration. */
-function outsideRoutes(file: string): string {
+/** The folder of a file, unless frameworks take every file there for a route or a migration. */
+function outsideRoutes(file: string, home: string | undefined): string {
   const folder = posix.dirname(file);
-  return folder.replace(/\/(pages|routes|migrations|upgrades)(\/[^/]+){0,3}$/, '');
+  if (home === undefined || !folder.startsWith(`${home}/`)) return folder;
+  return home + folder.slice(home.length).replace(/\/(pages|routes|api|migrations|upgrades)(\/.*)?$/, '');
 }

@@ -46,9 +46,10 @@ export function declareLayout(entry: KeyEntry, sites: ClientSite[], layout: Layo
   const notes = `TODO: roll out the new layout of \`${entry.pattern.glob}\`. Other services that use the key need the same change.
 1. Deploy everywhere with ${toggle} = false. Every process can then read both layouts.
 ${layout.rollout({ object, toggle })}`;
+  const countLines = count ? `/** Fixed once data is stored. */\nconst ${count} = ${layout.shards};\n` : '';
   const code = `${comment(notes)}
 const ${toggle} = false;
-${count ? `/** Fixed once data is stored. */\nconst ${count} = ${layout.shards};\n` : ''}export const ${object} = new ${className}(${count ? `${count}, ` : ''}${toggle});
+${countLines}export const ${object} = new ${className}(${count ? `${count}, ` : ''}${toggle});
 `;
   if (inOneFile) {
     draft.declare(first, code.replace('export const', 'const'));

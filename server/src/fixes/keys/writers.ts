@@ -1,20 +1,10 @@
 import { ts } from 'ts-morph';
 import type { Call } from '../../model/call';
 import type { Draft } from '../editing/draft';
-import { methodSite, type Site, theCall } from '../editing/site';
-import { nodeAt, unwrapped } from '../editing/source';
+import { frontsOf, methodSite, type Site, theCall } from '../editing/site';
+import { nodeAt } from '../editing/source';
 import { refuse } from '../fix';
 import type { Helper } from '../helpers/link';
-
-/** The functions of our helpers that stand in front of a client. */
-const FRONTS = /^with(LocalCache|PubSubCache|TrackedCache|Copies|Eviction|TrackedEviction|Announcement|CopyRemoval)\d*$/;
-
-/** The names of the helpers that are already around a client expression. */
-export function frontsOf(client: ts.Expression): string[] {
-  const node = unwrapped(client);
-  const name = ts.isCallExpression(node) && node.expression.getText();
-  return name && FRONTS.test(name) ? [name, ...frontsOf((node as ts.CallExpression).arguments[0])] : [];
-}
 
 /** `redis.get(key)` becomes `front(redis).get(key)`, unless it is that already. */
 export function putInFront(draft: Draft, client: ts.Expression, helper: Helper, front: string): void {

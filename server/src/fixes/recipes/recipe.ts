@@ -9,9 +9,10 @@ import { callsWhere, type Fix, type Subject } from '../fix';
 
 /** A helper, and a comment that shows its use. */
 export interface Example {
+  /** Only the imports that the code names are shown, and with none the helper is left out. */
   helper?: { name: string; imports: string[]; forAnyClient?: boolean };
   /** `client` and `key` are expressions. */
-  code(client: string, key: string, library: Library): string;
+  code(client: string, key: string, library: Library, command?: string): string;
 }
 
 export function recipe(definition: { id: string; title: string; suits(call: Call): boolean; example: Example }): Fix<Call> {
@@ -31,7 +32,7 @@ export function asRecipe(fix: Fix, example: Example): Fix {
     ...fix,
     id: `${fix.id}:recipe`,
     grade: 'recipe',
-    title: () => `Recipe: show how to apply ${fix.id} by hand${example.helper ? ', and add its helper' : ''}`,
+    title: () => `Recipe: show how to apply ${fix.id} by hand`,
     rewrite: (subject, draft) => insertExample(example, subject, draft),
     example: undefined,
   };
@@ -51,17 +52,18 @@ function insertExample({ helper, code }: Example, subject: Subject | Call, draft
     site?.receiver.getText() ?? 'redis',
     site?.args[0]?.getText() ?? (glob.includes('*') ? 'key' : quoted(glob, style)),
   ];
-  const example = restyle(`${code('$client', '$key', library)}\n`, style).replace(/\$client|\$key/g, (name) =>
+  const example = restyle(`${code('$client', '$key', library, call?.command)}\n`, style).replace(/\$client|\$key/g, (name) =>
     name === '$key' ? key : client,
   );
 
   draft.whenPlacing((modules) => {
     const lines = [example.trimEnd()];
-    const module = helper && { name: helper.name, library: needsLibrary ? library : undefined };
-    if (module && !isSaved(source.fileName)) draft.use(source, module, helper.imports[0]);
+    const names = helper?.imports.filter((name) => example.includes(`${name}(`)) ?? [];
+    const module = helper && names.length > 0 && { name: helper.name, library: needsLibrary ? library : undefined };
+    if (module && !isSaved(source.fileName)) draft.use(source, module, names[0]);
     else if (module) {
-      const specifier = specifierFor(draft.analysis, source, modules.place(source, module, helper.imports));
-      const bindings = helper.imports.map((name) => ({ name, local: name }));
+      const specifier = specifierFor(draft.analysis, source, modules.place(source, module, names));
+      const bindings = names.map((name) => ({ name, local: name }));
       lines.unshift(importLine(formatOf(draft.analysis, source), source, bindings, specifier));
     }
     const indented = lines.flatMap((text) => text.split(/\r?\n/)).map((line) => `  ${line}`);

@@ -1,11 +1,13 @@
 import { ts } from 'ts-morph';
 import type { Call } from '../../model/call';
+import { cite } from '../../model/location';
 import { type Library, spelled } from '../clients';
 import { repeatable } from '../editing/scope';
 import { type ClientSite, clientSite, keyArgument } from '../editing/site';
 import { indentationOf, lineEnd, statementOf } from '../editing/source';
 import { comment, constantCase, quoted, wordsOf } from '../editing/style';
-import { callsWhere, type Fix } from '../fix';
+import { callsWhere, type Fix, refuse } from '../fix';
+import { callsOf, entriesOf } from '../keys/facts';
 
 const CAPS: Record<string, string> = {
   LPUSH: 'the newest entries of the list',
@@ -28,12 +30,20 @@ export const boundGrowth: Fix<Call> = {
       : 'Expire the key a fixed time after its first write (all of it is deleted, once you fill in the time)',
   rewrite(call, draft) {
     const site = clientSite(draft, call);
+    const renaming = entriesOf(call, draft.analysis.keyMap)
+      .flatMap(callsOf)
+      .find(({ command }) => command.startsWith('RENAME'));
+    if (renaming) refuse(`The key is renamed at ${cite(renaming.at)}, and would take its limit along.`);
     const client = repeatable(site, site.receiver, 'client');
     const key = repeatable(site, keyArgument(site), 'key');
     const limit = declareLimit(site);
     if (call.command in CAPS) return runAfter(site, `${client}.${trim(site, key, limit)}`, 'expression');
     // An expiry that is renewed on every write never fires on a busy key. EXPIRE's NX option would need Redis 7.
-    runAfter(site, `if ((await ${client}.ttl(${key})) === -1) await ${client}.expire(${key}, ${limit})`, 'statement');
+    runAfter(
+      site,
+      `if (${limit} > 0 && (await ${client}.ttl(${key})) === -1) await ${client}.expire(${key}, ${limit})`,
+      'statement',
+    );
   },
   example: {
     code: (client, key, library) => `// After each add, one of these:
@@ -43,18 +53,17 @@ if ((await ${client}.ttl(${key})) === -1) await ${client}.expire(${key}, 86400);
   },
 };
 
-/** The placeholder is so high that nothing is lost before the user has chosen. */
+/** Nothing may be lost before the user has chosen. Even a distant expiry would expose the key to `volatile-*` eviction. */
 function declareLimit({ call, draft, source }: ClientSite): string {
   const glob = call.keys[0]?.pattern.glob ?? '*';
-  const [suffix, question, value] =
+  const [suffix, value, note] =
     call.command in CAPS
-      ? ['max length', 'how many entries', '1_000_000_000']
-      : ['ttl seconds', 'for how long', '100 * 365 * 24 * 60 * 60'];
+      ? ['max length', '1_000_000_000', `how many entries to keep in \`${glob}\`. Until then the limit is out of reach`]
+      : ['ttl seconds', '0', `for how long to keep \`${glob}\`. At 0 it gets no expiry`];
   const wanted = constantCase([...wordsOf(glob), ...suffix.split(' ')]);
-  if (new RegExp(`^const ${wanted} = `, 'm').test(source.text)) return wanted;
+  if (source.text.includes(`\`${glob}\`.`) && source.text.includes(`const ${wanted} = `)) return wanted;
   const name = draft.freeName(source, wanted);
-  const note = `TODO: choose ${question} to keep ${call.command in CAPS ? 'in ' : ''}\`${glob}\`. Until then the limit is out of reach.`;
-  draft.declare(source, `${comment(note)}\nconst ${name} = ${value};\n`);
+  draft.declare(source, `${comment(`TODO: choose ${note}.`)}\nconst ${name} = ${value};\n`);
   return name;
 }
 

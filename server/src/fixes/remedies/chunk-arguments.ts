@@ -46,7 +46,8 @@ export const chunkArguments: Fix<Call> = {
   example: {
     helper: { name: 'batches', imports: ['sumInBatches'], forAnyClient: true },
     code: (client, _key, library) => {
-      return `const deleted = await sumInBatches(['a', 'b'], (batch) => ${client}.unlink(${library === 'node-redis' ? '' : '...'}batch));`;
+      const batch = library === 'node-redis' ? 'batch' : '...batch';
+      return `const deleted = await sumInBatches(['a', 'b'], (batch) => ${client}.unlink(${batch}));`;
     },
   },
 };
@@ -74,12 +75,14 @@ function listOf({ call, source }: Site, items: ts.Expression[]): string {
     return `[${source.text.slice(first.getStart(), items.at(-1)!.end)}]`;
   }
   if (!ts.isSpreadElement(first)) return first.getText();
-  return isArray(first.expression, call.items?.source) ? first.expression.getText() : `[${first.getText()}]`;
+  const spread = ts.isParenthesizedExpression(first.expression) ? first.expression.expression : first.expression;
+  return isArray(spread, call.items?.source) ? spread.getText() : `[${first.getText()}]`;
 }
 
 /** Anything iterable can be spread. */
 function isArray(expression: ts.Expression, origin?: ItemSource): boolean {
   const node = unwrapped(expression);
+  if (ts.isAsExpression(expression) && expression.type.getText().endsWith(']')) return true;
   if (
     ts.isCallExpression(node) &&
     /\.(map|filter|flatMap|flat|slice|concat)$|^(Object\.\w+|Array\.from)$/.test(node.expression.getText())

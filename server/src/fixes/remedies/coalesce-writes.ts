@@ -28,6 +28,10 @@ export const coalesceWrites: Fix<Call> = {
   rewrite(call, draft) {
     const site = clientSite(draft, call);
     const outer = discardedExpression(site) ?? refuse('Its result is used, and a gathered write has none yet.');
+    const storesArray =
+      site.library === 'upstash' &&
+      site.args.some((item) => ts.isArrayLiteralExpression(item) || item.getText() === call.items?.name);
+    if (storesArray) refuse('Upstash stores an array as one member, and the helper would add its items.');
     requireOrderIsFree(call, entryOf(draft, call));
 
     // Waiting for the write would now take up to an interval.

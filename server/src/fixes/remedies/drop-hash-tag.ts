@@ -104,7 +104,7 @@ function explain(call: Call, glob: string, { source, offset }: Brace, draft: Dra
       canMove && modules.place(source, { name: 'untag-keys', library: libraryOf(call, draft.analysis.keyMap) }, ['untagKeys']);
     const pattern = quoted(glob.replace(/[?[\]\\]/g, '\\$&'), styleOf(source));
     const move = helper ? `run untagKeys(client, ${pattern}) from ${helper.split('/').at(-1)}` : 'copy each key to its new name';
-    const note = `TODO: this key was \`${glob}\`. Old and new code do not see each other's keys, so a rolling deploy suits a cache only.
+    const note = `TODO: this key was \`${glob}\`. Old and new code use different keys, so a rolling deploy suits a cache only.
 To keep the data: stop the writers, ${move}, then deploy.
 The way back is the same with the names swapped. Other services that use the key need the same change.`;
     draft.insertAbove(statementOf(nodeAt(source, offset)), comment(note));

@@ -3,8 +3,8 @@ import type { ShardIndex } from '../../model/call';
 import { holesOf } from '../../model/key-pattern';
 import { cite, contains, type Location } from '../../model/location';
 import type { Draft } from '../editing/draft';
-import { functionOf, hasEffect, isCallOf } from '../editing/scope';
-import { find, nodeSpanning, statementOf, unwrapped } from '../editing/source';
+import { functionOf, hasEffect, isCallOf, referencesTo } from '../editing/scope';
+import { find, nodeSpanning, startWithComments, statementOf, unwrapped } from '../editing/source';
 import { comment } from '../editing/style';
 import { type Fix, refuse } from '../fix';
 
@@ -94,12 +94,30 @@ function rewriteIndex({ at, flaw, hashStep }: ShardIndex, draft: Draft): ts.Iden
     return void draft.replace(node, `((${dividend} % ${count}) + ${count}) % ${count}`);
   }
 
-  const input = inputOf(hash) ?? refuse(`It is not clear what \`${hash.getText()}\` is a hash of.`);
-  draft.replace(
-    node,
-    `${draft.use(node.getSourceFile(), { name: 'shard-index' }, 'shardIndex')}(${input.getText()}, ${unwrapped(node.right).getText()})`,
-  );
-  return ts.isCallExpression(hash) && ts.isIdentifier(hash.expression) ? hash.expression : undefined;
+  const hashCall = ts.isIdentifier(hash) ? (takeDefinition(hash, draft) ?? hash) : hash;
+  // Any value makes a sound name, except one that has overflowed.
+  const input =
+    inputOf(hashCall) ??
+    (flaw === 'runaway-hash' ? refuse(`It is not clear what \`${hash.getText()}\` is a hash of.`) : hashCall);
+  const shardIndex = draft.use(node.getSourceFile(), { name: 'shard-index' }, 'shardIndex');
+  draft.replace(node, `${shardIndex}(${input.getText()}, ${unwrapped(node.right).getText()})`);
+  return input !== hashCall && ts.isCallExpression(hashCall) && ts.isIdentifier(hashCall.expression)
+    ? hashCall.expression
+    : undefined;
+}
+
+/** Removes a `const h = hash(name)` that stands just above its only use, and gives the call. */
+function takeDefinition(use: ts.Identifier, draft: Draft): ts.Expression | undefined {
+  const statement = statementOf(use);
+  const { statements } = statement.parent as ts.Block;
+  const above = statements[statements.indexOf(statement as ts.Statement) - 1];
+  if (!above || !ts.isVariableStatement(above) || above.declarationList.declarations.length > 1) return undefined;
+  const [{ name, initializer }] = above.declarationList.declarations;
+  if (!ts.isIdentifier(name) || name.text !== use.text || referencesTo(name)?.length !== 1 || !initializer) return undefined;
+  const input = inputOf(unwrapped(initializer));
+  if (!input || find(input, hasEffect).length > 0 || functionOf(use) !== functionOf(above)) return undefined;
+  draft.replaceRange(use.getSourceFile(), above.getStart(), startWithComments(statement), '');
+  return unwrapped(initializer);
 }
 
 function withoutAbs(expression: ts.Expression): ts.Expression {
@@ -117,13 +135,35 @@ function inputOf(hash: ts.Expression): ts.Expression | undefined {
   return takesOneName && !ts.isSpreadElement(hash.arguments[0]) ? hash.arguments[0] : undefined;
 }
 
-/** A private hash function that nothing calls any more would fail `noUnusedLocals`. */
+/** A private hash function or an import that nothing uses any more would fail `noUnusedLocals`. */
 function dropUnusedHash(replaced: ts.Identifier[], draft: Draft): void {
   const unused = replaced.flatMap((name) => {
     const rest = find(name.getSourceFile(), ts.isIdentifier).filter(
       (other) => other.text === name.text && !replaced.includes(other),
     );
-    return rest.length === 1 && ts.isFunctionDeclaration(rest[0].parent) && !rest[0].parent.modifiers ? rest[0].parent : [];
+    return rest.length === 1 ? rest[0].parent : [];
   });
-  for (const declaration of new Set(unused)) draft.remove(declaration);
+  for (const declaration of new Set(unused)) {
+    const statement = statementOf(declaration);
+    const others = find(statement, (node) => ts.isImportSpecifier(node) || (ts.isImportClause(node) && !!node.name)).length - 1;
+    if (ts.isImportSpecifier(declaration) && others > 0) {
+      const { elements } = declaration.parent;
+      const [before, after] = [-1, 1].map((step) => elements[elements.indexOf(declaration) + step]);
+      draft.replaceRange(
+        declaration.getSourceFile(),
+        after || !before ? declaration.getStart() : before.end,
+        after?.getStart() ?? declaration.end,
+        '',
+      );
+    } else if (isOnlyDeclaration(statement, declaration) && others <= 0) {
+      draft.remove(statement);
+    }
+  }
+}
+
+function isOnlyDeclaration(statement: ts.Node, declaration: ts.Node): boolean {
+  if (ts.isImportDeclaration(statement)) return !statement.getText().includes('*');
+  if (/^(export|declare)\b/.test(statement.getText())) return false;
+  const variables = ts.isVariableStatement(statement) ? statement.declarationList.declarations : [];
+  return statement === declaration || (variables.length === 1 && variables[0] === declaration);
 }

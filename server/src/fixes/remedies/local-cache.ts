@@ -1,13 +1,13 @@
 import type { Call } from '../../model/call';
 import { libraryOf, requirePromises } from '../clients';
 import { requireLibraryType } from '../editing/client-type';
-import { directSite, keyArgument, type Site, theCall } from '../editing/site';
+import { directSite, keyArgument, requireBareClient, type Site, theCall } from '../editing/site';
 import { callsWhere, type Fix, refuse } from '../fix';
 import type { Helper } from '../helpers/link';
 import { CACHEABLE_READS, changesContent } from '../keys/facts';
 import { requireStaleIsSafe } from '../keys/stale-reads';
 import { entryOf, possibleChanges, senderOf } from '../keys/uses';
-import { frontsOf, putInFront, sendingClient } from '../keys/writers';
+import { putInFront, sendingClient } from '../keys/writers';
 
 interface Variant {
   id: string;
@@ -28,7 +28,7 @@ function cacheFix(variant: Variant): Fix<Call> {
     rewrite(call, draft) {
       requirePromises(call);
       const site = directSite(draft, call);
-      if (frontsOf(site.receiver).some((name) => name.includes('Cache'))) refuse('This read is cached already.');
+      requireBareClient(site);
       keyArgument(site);
       const entry = entryOf(draft, call);
       requireStaleIsSafe(site, entry);

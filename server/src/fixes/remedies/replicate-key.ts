@@ -1,12 +1,14 @@
 import type { Call } from '../../model/call';
 import { cite } from '../../model/location';
-import { clientSite, keyArgument } from '../editing/site';
+import { libraryOf } from '../clients';
+import { requireLibraryType } from '../editing/client-type';
+import { clientSite, directSite, keyArgument } from '../editing/site';
 import { constantOf } from '../editing/source';
 import { callsWhere, type Fix, refuse } from '../fix';
 import { changesContent, COPYABLE_READS } from '../keys/facts';
 import { requireStaleIsSafe } from '../keys/stale-reads';
 import { entryOf, possibleChanges, requireSpreadable } from '../keys/uses';
-import { frontsOf, putInFront } from '../keys/writers';
+import { putInFront } from '../keys/writers';
 
 export const replicateKey: Fix<Call> = {
   id: 'replicate-key',
@@ -16,7 +18,6 @@ export const replicateKey: Fix<Call> = {
   title: () => 'Read one of 16 copies spread over the cluster (up to 1 s stale; each write deletes the copies)',
   rewrite(call, draft) {
     const site = clientSite(draft, call);
-    if (frontsOf(site.receiver).length > 0) refuse('This read is cached or replicated already.');
     if (site.args.slice(1).some((argument) => constantOf(argument) === undefined)) {
       refuse('Its arguments vary, and a copy holds the reply to just one question.');
     }
@@ -30,9 +31,11 @@ export const replicateKey: Fix<Call> = {
     const helper = { name: 'copies', library: site.library };
     putInFront(draft, site.receiver, helper, 'withCopies');
     for (const write of changes.filter(changesContent)) {
-      const writer = clientSite(draft, write);
+      const writer = directSite(draft, write);
+      requireLibraryType(writer);
       keyArgument(writer);
-      if (writer.library !== site.library) refuse(`The key is also written through another client library at ${cite(write.at)}.`);
+      if (libraryOf(write, draft.analysis.keyMap) !== site.library)
+        refuse(`The key is also written through another client library at ${cite(write.at)}.`);
       putInFront(draft, writer.receiver, helper, 'withCopyRemoval');
     }
   },

@@ -36,9 +36,11 @@ export const scan: Fix<Call> = {
     );
   },
   example: {
-    helper: { name: 'scan', imports: ['scanHash'] },
-    code: (client, key) => `// The helper also has scanKeys, scanSet, scanSortedSet, scanList and scanStream.
-const fields = await scanHash(${client}, ${key});`,
+    helper: { name: 'scan', imports: [...Object.values(FUNCTIONS), 'scanList', 'scanSortedSet'] },
+    code: (client, key, _library, command = '') =>
+      command === 'LRANGE'
+        ? `const all = await scanList(${client}, ${key}, 'tail'); // or 'head', if LPUSH fills it`
+        : `const all = await ${FUNCTIONS[command] ?? 'scanSortedSet'}(${client}, ${key});`,
   },
 };
 

@@ -38,7 +38,10 @@ export const selectFields: Fix<Call> = {
   },
   example: {
     helper: { name: 'fields', imports: ['readFields'] },
-    code: (client, key) => `const { name, plan } = (await readFields(${client}, ${key}, ['name', 'plan'])) ?? {};`,
+    code: (client, key, library, command = 'HGETALL') =>
+      command === 'HGETALL'
+        ? `const { name, plan } = (await readFields(${client}, ${key}, ['name', 'plan'])) ?? {};`
+        : `const count = await ${client}.${spelled(COUNTS[command[0]], library)}(${key});`,
   },
 };
 

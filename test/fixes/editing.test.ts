@@ -1,0 +1,274 @@
+// The text that fixes produce, where it goes, and the order of the offers.
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { fixAll, offerFixes, resolveFix } from '../../server/src/engine/fixing';
+import { applyEdits } from '../../server/src/model/edit';
+import { startRedis, type TestServer } from '../support/redis-server';
+import { bundle, start } from './support/deployments';
+import { Project, removeProjects } from './support/project';
+import { IOREDIS_CLUSTER, UPSTASH } from './support/targets';
+import { typeErrors } from './support/type-errors';
+
+const IMPORT = "import { redis } from './redis';\n";
+const PLAYS = `${IMPORT}export const play = (id: string) => redis.hincrby('plays', id, 1);\n`;
+const checked: Project[] = [];
+
+afterAll(removeProjects);
+
+async function fixed(id: string, code: string, target?) {
+  const project = new Project({ 'app.ts': IMPORT + code }, target);
+  await project.fix(id);
+  checked.push(project);
+  return project.read('app.ts');
+}
+
+const body = (lines: string) => `export async function run(id: string, ids: string[]) {\n${lines}\nreturn [id, ids];\n}\n`;
+
+describe('rewrites', () => {
+  it.each([
+    ['unlink', "await redis.call('DEL', 'scores'); // here", "redis.call('UNLINK', 'scores')"],
+    ['unlink', "await redis.multi().del('scores').exec(); // here", "redis.multi().unlink('scores').exec()"],
+    [
+      'select-fields',
+      "console.log(Object.keys(await redis.hgetall('plays')).length); // here",
+      "console.log(await redis.hlen('plays'))",
+    ],
+    [
+      'select-fields',
+      "console.log((await redis.hgetall('plays'))[id] ?? '0'); // here",
+      "(await redis.hget('plays', String(id))) ?? '0'",
+    ],
+    [
+      'select-fields',
+      "(await redis.zrangebyscore('top', 5, '+inf')).length.toFixed(); // here",
+      "(await redis.zcount('top', 5, '+inf')).toFixed()",
+    ],
+    ['select-fields', "const log = await redis.lrange('log', 0, -1); // here\nif (log.length > 9) return;", 'if (logCount > 9)'],
+    [
+      'scan',
+      "await redis // all of them\n  .smembers(/* big */ 'users'); // here",
+      "scanSet(redis/* all of them */ , /* big */ 'users')",
+    ],
+    ['scan', "await redis.zrangebyscore('top', -Infinity, '+inf'); // here", "scanSortedSet(redis, 'top')"],
+    ['scan', "const scanSet = await redis.smembers('users'); // here\nconsole.log(scanSet);", '{ scanSet as scanSet2 }'],
+    [
+      'chunk-arguments',
+      'await redis.del(...new Set(ids)); // here',
+      'sumInBatches([...new Set(ids)], (batch) => redis.del(...batch))',
+    ],
+    [
+      'coalesce-writes',
+      "await redis.decrby('stock', ids.length).catch(console.error); // here",
+      "void queueIncrement(redis, 'stock', -(ids.length)).catch",
+    ],
+    ['bound-growth', 'await redis.rpush(`log:${Date.now()}`, id); // here', 'await redis.ltrim(key, -LOG_MAX_LENGTH, -1);'],
+    [
+      'shard-counter',
+      "const batch = redis.pipeline();\nbatch.incr('hits'); // here\nawait batch.exec();",
+      "batch.incr(hitsCounter.pick('hits'))",
+    ],
+    ['floor-mod', 'await redis.incr(`hits:${Math.round(Math.random() * 8)}`); // here', 'Math.floor(Math.random() * 8)'],
+  ])('%s: %s', async (id, code, expected) => {
+    expect(await fixed(id, body(code))).toContain(expected);
+  });
+
+  it.each([
+    ["import { hash } from 'hashes';", '', 'return Math.abs(hash(id)) % count;'],
+    ["import { hash, other } from 'hashes';", "import { other } from 'hashes';", 'return Math.abs(hash(id)) % count;'],
+    ['const hash = (id: string) => Number(id);', '', 'const h = hash(id);\n  return Math.abs(h) % count;'],
+  ])('floor-mod leaves nothing unused of %s', async (declaration, left, lines) => {
+    const project = new Project({
+      'app.ts': `${declaration}\n\nexport function getShard(id: string, count: number) {\n  ${lines} // here\n}\n`,
+    });
+    await project.fix('floor-mod');
+    expect(
+      project
+        .read('app.ts')
+        .replace(/^ *\/\/.*\n/gm, '')
+        .trim(),
+    ).toBe(
+      `${left}
+import { shardIndex } from './redis-shard-index';
+
+export function getShard(id: string, count: number) {
+  return shardIndex(id, count); // here
+}`.trim(),
+    );
+  });
+
+  it('splits a cross-slot command by slot', async () => {
+    const code = await fixed('chunk-arguments', body('await redis.del(`a:${id}`, `b:${id}`); // here'), IOREDIS_CLUSTER);
+    expect(code).toContain('sumBySlot(redis, [`a:${id}`, `b:${id}`], (batch) => redis.del(...batch))');
+  });
+
+  it('keeps what a condition has shown about the client', async () => {
+    const code = `export class Store {
+  client?: typeof redis;
+  async drop(ids: string[]) {
+    if (!this.client) return;
+    await this.client.del(...ids); // here
+  }
+}
+`;
+    expect(await fixed('chunk-arguments', code)).toMatch(/const (client\d?) = this\.client;\n {4}await .* => \1\.del/);
+  });
+
+  it('keeps an untyped reply untyped', async () => {
+    const code = `const cache: any = redis;
+export const read = async (ids: string[]) => parseInt((await cache.mget(ids))[0], 10); // here\n`;
+    expect(await fixed('chunk-arguments', code)).toContain('readInBatches');
+  });
+
+  it("keeps Upstash's type argument", async () => {
+    const code = `export const add = (id: number) => redis.rpush('log', { id });
+export const ids = async () => (await redis.lrange<{ id: number }>('log', 0, -1)).map(({ id }) => id); // here\n`;
+    expect(await fixed('scan', code, UPSTASH)).toContain('as Promise<Array<{ id: number }>>');
+  });
+
+  it('evicts in pipelines and wrappers, and caches a read that refills its own key', async () => {
+    const code = await fixed(
+      'local-cache',
+      `const put = (key: string, value: string) => redis.set(key, value);
+export const reset = () => put('menu', '');
+export const clear = () => redis.multi().del('menu').incr('clears').exec();
+export async function menu() {
+  const held = await redis.get('menu'); // here
+  if (held) return held;
+  await redis.setex('menu', 60, 'fresh');
+  return 'fresh';
+}
+`,
+    );
+    expect(code.match(/withEviction\(redis\)\.\w+/g)?.map((call) => call.split('.')[1])).toEqual(['set', 'multi', 'setex']);
+  });
+
+  it('type-checks', () => expect(typeErrors(checked)).toEqual([]), 120_000);
+});
+
+describe('helpers', () => {
+  it('are reused by a second fix in another folder', async () => {
+    const project = new Project({
+      'a/one.ts': "import { redis } from '../redis';\nexport const one = () => redis.smembers('a'); // one\n",
+      'b/two.ts':
+        "import { redis } from '../redis';\nexport const two = () => redis.hkeys('b'); // two\nredis.hvals('b'); // three\n",
+    });
+    expect(await project.fix('scan', '// one')).toEqual(['redis-scan.ts']);
+    expect(await project.fix('scan', '// two')).toEqual([]);
+    expect(await project.fix('scan', '// three')).toEqual([]);
+    expect(project.read('b/two.ts')).toContain("import { scanHashFields, scanHashValues } from '../redis-scan';");
+  });
+
+  it('never replace a file', async () => {
+    const project = new Project({ 'app.ts': `${IMPORT}redis.smembers('a'); // here\n`, 'redis-scan.js': '// mine\n' });
+    expect(await project.fix('scan')).toEqual(['redis-scan-2.ts']);
+  });
+
+  it('stay inside the package of the file that imports them', async () => {
+    const project = new Project({
+      'web/package.json': '{ "type": "module" }',
+      'web/src/pages/api/list.ts': "import { redis } from '../../../../redis.js';\nredis.smembers('a'); // here\n",
+    });
+    expect(await project.fix('scan')).toEqual(['web/src/redis-scan.ts']);
+    expect(project.read('web/src/pages/api/list.ts')).toContain("from '../../redis-scan.js'");
+  });
+
+  it('go into a buffer that has no file', async () => {
+    const { engine } = new Project({});
+    const [file, text] = ['untitled:Untitled-1', "declare const redis: any;\nredis.hgetall('wishlist');\n"];
+    engine.setBuffer(file, text, 'typescript');
+    const analysis = await engine.analyse();
+    const { edit } = resolveFix(
+      analysis,
+      offerFixes(analysis, file, 0, text.length).find(({ id }) => id === 'scan'),
+    );
+    expect(edit.created).toEqual([]);
+    expect(applyEdits(text, edit.changed[0].edits)).toMatch(/^async function scanHash\([^]*^scanHash\(redis, 'wishlist'\);/m);
+  });
+
+  it('are imported below a shebang, directives and other imports, in a file with a byte-order mark', async () => {
+    const head = "#!/usr/bin/env node\n'use strict';\nconst Redis = require('ioredis'); // 😀\n";
+    const project = new Project({ 'app.js': `\uFEFF${head}const redis = new Redis();\nredis.smembers('a'); // here\n` });
+    await project.fix('scan');
+    expect(project.read('app.js')).toBe(
+      `${head}const { scanSet } = require('./redis-scan');\nconst redis = new Redis();\nscanSet(redis, 'a'); // here\n`,
+    );
+  });
+
+  it('keep a key name from breaking out of a comment', async () => {
+    const code = await fixed('shard-counter', body("await redis.incr('a\\nthrow 1;\\u2028throw 2;'); // here"));
+    expect(code).not.toMatch(/^throw/m);
+  });
+});
+
+describe('offers', () => {
+  it('put answers first, the safe before the rest, and suppressions last', async () => {
+    const project = new Project({
+      'app.ts': `${PLAYS}export const one = async () => (await redis.hgetall('plays')).one; // here\n`,
+    });
+    const ids = (await project.offers()).filter(({ rules }) => rules.includes('unbounded-read')).map(({ id }) => id);
+    expect(ids).toEqual(['select-fields', 'scan', 'shard-hash', 'ignore:unbounded-read', 'ignore-file:unbounded-read']);
+  });
+
+  it('put shards first on a cluster, and gathering first on one server', async () => {
+    const files = { 'app.ts': `${IMPORT}export async function handle() {\n  await redis.incr('visits');\n}\n` };
+    expect((await new Project(files).findings())[0].fixes).toEqual(['coalesce-writes', 'shard-counter']);
+    expect((await new Project(files, IOREDIS_CLUSTER).findings())[0].fixes).toEqual(['shard-counter', 'coalesce-writes']);
+  });
+
+  it.each(['ignore', 'ignore-file'])('%s silences the finding', async (id) => {
+    const project = new Project({
+      'app.ts': `${PLAYS}export function all() {\n  return Promise.all([\n    redis.hgetall('plays'), // here\n  ]);\n}\n`,
+    });
+    await project.fix(`${id}:unbounded-read`);
+    expect((await project.findings()).filter(({ rule }) => /unbounded-read|unused/.test(rule))).toEqual([]);
+  });
+
+  it('fix-all applies the safe fixes and no other', async () => {
+    const project = new Project({
+      'app.ts': `${PLAYS}export const reset = () => redis.del('plays');
+export const all = () => redis.hgetall('plays');
+export const count = async () => (await redis.hkeys('plays')).length;
+`,
+    });
+    project.apply(fixAll(await project.engine.analyse(), project.path('app.ts')));
+    expect(project.read('app.ts').match(/redis\.\w+/g)).toEqual(['redis.hincrby', 'redis.unlink', 'redis.hgetall', 'redis.hlen']);
+  });
+});
+
+describe('bound-growth, once its limit is filled in', () => {
+  let server: TestServer;
+  beforeAll(async () => void (server = await startRedis()));
+  afterAll(() => server.stop());
+
+  async function afterThreeAdds(add: string, between = async () => {}) {
+    const project = new Project({ 'app.ts': `${IMPORT}export const add = (id: string) => ${add}; // here\n` });
+    await project.fix('bound-growth');
+    project.write(
+      'app.ts',
+      project
+        .read('app.ts')
+        .replace(/(_LENGTH) = .*/, '$1 = 2;')
+        .replace(/(_SECONDS) = .*/, '$1 = 500;'),
+    );
+    await server.client.flushall();
+    const app = await start(project, bundle(project), server.url);
+    for (const id of ['1', '2', '3']) await app.add(id).then(id === '1' ? between : undefined);
+    await app.close();
+  }
+
+  it.each([
+    ["redis.lpush('log', id)", ['LRANGE', 'log', 0, -1], ['3', '2']],
+    ["redis.rpush('log', id)", ['LRANGE', 'log', 0, -1], ['2', '3']],
+    ["redis.zadd('log', id, id)", ['ZRANGE', 'log', 0, -1], ['2', '3']],
+  ])('keeps the newest after %s', async (add, read, kept) => {
+    await afterThreeAdds(add);
+    expect(await server.client.call(...read)).toEqual(kept);
+  });
+
+  it('sets an expiry once, so that it fires on a busy key', async () => {
+    await afterThreeAdds("redis.sadd('log', id)", async () => {
+      expect(await server.client.ttl('log')).toBeGreaterThan(400);
+      await server.client.expire('log', 100);
+    });
+    expect(await server.client.ttl('log')).toBeLessThanOrEqual(100);
+  });
+});

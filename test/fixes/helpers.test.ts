@@ -1,0 +1,191 @@
+// The promises that helpers make beyond giving the same answers, against real servers.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import fc from 'fast-check';
+import { Redis } from 'ioredis';
+import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest';
+import { countKeys } from '../../server/runtime/count-keys';
+import { deleteGradually } from '../../server/runtime/delete-gradually';
+import { localCacheStats, withEviction, withLocalCache } from '../../server/runtime/local-cache';
+import { Replicas } from '../../server/runtime/replicas';
+import { scanKeys, scanList } from '../../server/runtime/scan';
+import { ShardedCounter } from '../../server/runtime/sharded-counter';
+import { evictAll } from '../../server/runtime/shared/cache-store';
+import { spreadNames } from '../../server/runtime/shared/spread';
+import { readBySlot, sumBySlot } from '../../server/runtime/slot-batches';
+import { loadParts, savePart, saveParts } from '../../server/runtime/split-value';
+import { addStock, stockLeft, takeStock } from '../../server/runtime/split-stock';
+import { untagKeys } from '../../server/runtime/untag-keys';
+import { inFormat } from '../../server/src/fixes/helpers/javascript';
+import { link } from '../../server/src/fixes/helpers/link';
+import { slotOf } from '../../server/src/redis/slots';
+import { until } from '../support/redis-server';
+import { type Deployments, startDeployments } from './support/deployments';
+
+const range = (count: number) => Array.from({ length: count }, (_, index) => index);
+
+let deployments: Deployments;
+let redis: Redis;
+let cluster;
+
+beforeAll(async () => {
+  deployments = await startDeployments();
+  [redis, cluster] = [deployments.server.client, deployments.cluster.client];
+});
+beforeEach(async () => {
+  evictAll();
+  await deployments.flush();
+});
+afterAll(() => deployments.stop());
+
+it('puts one shard in each sixteenth of the slot range, for any name and prefix', () => {
+  const property = fc.property(fc.string({ unit: 'binary' }), (name) => {
+    fc.pre(!name.includes('{'));
+    expect(new Set(spreadNames(name, 16).map((shard) => slotOf(shard) >> 10)).size).toBe(16);
+  });
+  fc.assert(property, { seed: 1 });
+});
+
+describe('the local cache', () => {
+  const cached = () => withLocalCache(redis, 60_000);
+
+  it('loads once for concurrent callers, and gives each its own reply', async () => {
+    await redis.hset('flags', 'beta', 'on');
+    const before = localCacheStats();
+    const replies = await Promise.all(range(50).map(() => cached().hgetall('flags')));
+    replies[0].beta = 'changed';
+    expect([replies[1], await cached().hgetall('flags')]).toEqual([{ beta: 'on' }, { beta: 'on' }]);
+    expect(localCacheStats()).toMatchObject({ misses: before.misses + 1, hits: before.hits + 50 });
+  });
+
+  it('does not keep an error', async () => {
+    await redis.sadd('flags', 'beta');
+    await expect(cached().get('flags')).rejects.toThrow('WRONGTYPE');
+    await redis.set('flags', 'on');
+    expect(await cached().get('flags')).toBe('on');
+  });
+
+  it.each([
+    ['a command', (client) => client.set('flags', 'new')],
+    ['a transaction', (client) => client.multi().incr('other').set('flags', 'new').exec()],
+    ['an MSET', (client) => client.mset({ other: 1, flags: 'new' })],
+    ['a script', (client) => client.eval("redis.call('SET', KEYS[2], 'new')", 2, 'other', 'flags')],
+  ])('drops a load that is in flight on %s', async (_, write) => {
+    await redis.set('flags', 'old');
+    const [loading, writing] = [cached().get('flags'), write(withEviction(redis))];
+    expect([await loading, (await writing, await cached().get('flags'))]).toEqual(['old', 'new']);
+  });
+
+  it('stays bounded, and keeps what is in use', async () => {
+    await redis.set('flags', 'old');
+    await cached().get('flags');
+    await redis.set('flags', 'new');
+    await Promise.all(range(3000).flatMap((id) => [cached().get(`other:${id}`), cached().get('flags')]));
+    expect([localCacheStats().size, await cached().get('flags')]).toEqual([1000, 'old']);
+  });
+
+  it('clears on reconnect', async () => {
+    await cached().get('flags');
+    await redis.set('flags', 'new');
+    redis.disconnect(true);
+    await once(redis, 'ready');
+    expect(await cached().get('flags')).toBe('new');
+  });
+});
+
+describe('gathered writes', () => {
+  it.each([
+    ['closes its client', 'redis.quit()', [0, null]],
+    ['has nothing left to do', 'redis.stream.unref()', [0, null]],
+    ['is told to stop', "process.kill(process.pid, 'SIGTERM')", [null, 'SIGTERM']],
+  ])('reach the server when the program %s, and do not keep it alive', async (_, ending, exit) => {
+    const program = `${inFormat(link({ name: 'coalesce' }).code, 'commonjs')}
+      const redis = new (require('ioredis'))('${deployments.server.url}');
+      redis.ping().then(() => {
+        for (const amount of [1, '2', 'spoiled', 3]) queueIncrement(redis, 'visits', amount);
+        queueFieldIncrement(redis, 'plays', 'a', 2);
+        queueScoreIncrement(redis, 'top', 1.5, 'a');
+        queueMembers(redis, 'users', ['a', 'b'], 'a');
+        ${ending};
+      });`;
+    expect(await once(spawn(process.execPath, ['--eval', program]), 'exit')).toEqual(exit);
+    await until('the last write has arrived', () => redis.exists('users'));
+    const stored = await Promise.all([
+      redis.get('visits'),
+      redis.hget('plays', 'a'),
+      redis.zscore('top', 'a'),
+      redis.scard('users'),
+    ]);
+    expect(stored).toEqual(['6', '2', '1.5', 2]);
+  });
+});
+
+it('scans every primary, and reads and deletes across slots in order', async () => {
+  const keys = range(1200).map((id) => `item:${id}`);
+  await Promise.all(keys.map((key) => cluster.set(key, key)));
+  expect((await scanKeys(cluster, 'item:*')).toSorted()).toEqual(keys.toSorted());
+  expect(await readBySlot(cluster, ['none', ...keys], (batch) => cluster.mget(batch))).toEqual([null, ...keys]);
+  expect(await sumBySlot(cluster, keys, (batch) => cluster.del(batch))).toBe(keys.length);
+  expect(await sumBySlot(cluster, [], (batch) => cluster.del(batch))).toBe(0);
+});
+
+it('pages a list without gaps or repeats while it is pushed to', async () => {
+  await redis.lpush('log', ...range(1500));
+  let next = 1500;
+  const busy = { lrange: (...args) => redis.lpush('log', next++).then(() => redis.lrange(...args)) };
+  expect(await scanList(busy, 'log', 'head')).toEqual(range(next).toReversed().map(String));
+});
+
+it('merges a counter back into its key', async () => {
+  const counter = new ShardedCounter(16, true);
+  await Promise.all([cluster.set('visits', 5), ...range(200).map(() => cluster.incr(counter.pick('visits')))]);
+  await counter.merge(cluster, 'visits');
+  expect([await cluster.get('visits'), await scanKeys(cluster, '*')]).toEqual(['205', ['visits']]);
+});
+
+it('untags keys with their expiry, and overwrites none', async () => {
+  await Promise.all([cluster.setex('{a}:1', 600, 'one'), cluster.set('{a}:2', 'old'), cluster.set('a:2', 'new')]);
+  expect(await untagKeys(cluster, '{a}:*')).toEqual(['{a}:2']);
+  expect(await Promise.all(['a:1', '{a}:1', 'a:2', '{a}:2'].map((key) => cluster.get(key)))).toEqual(['one', null, 'new', 'old']);
+  expect(await cluster.ttl('a:1')).toBeGreaterThan(500);
+});
+
+it('counts the keys of commands, pipelines and multi-key commands among many rare ones', async () => {
+  const top = await new Promise((report) => {
+    const counted = countKeys(redis, { sampleOneIn: 1, intervalMs: 10, top: 3, report });
+    for (const id of range(600))
+      void counted.pipeline().get('a').mget('a', 'b', `rare:${id}`).hget('a', 'field').exists('b', 'c').exec();
+  });
+  expect(top.map(({ key }) => key)).toEqual(['a', 'b', 'c']);
+});
+
+it.each([
+  ['hset', (id) => [id, id]],
+  ['sadd', (id) => [id]],
+  ['rpush', (id) => [id]],
+  ['zadd', (id) => [id, id]],
+])('deletes gradually what %s filled, and keeps a write that comes meanwhile', async (add, item) => {
+  await cluster[add]('big', ...range(1700).flatMap(item));
+  const [existed] = await Promise.all([deleteGradually(cluster, 'big', 0), cluster.set('big', 'fresh')]);
+  expect([existed, await cluster.get('big'), await scanKeys(cluster, '*')]).toEqual([true, 'fresh', ['big']]);
+});
+
+it('falls back to the primary when a replica fails', async () => {
+  const closed = new Redis(deployments.server.url, { lazyConnect: true });
+  closed.disconnect();
+  await redis.set('flags', 'on');
+  expect(await new Replicas(redis, [closed]).read((client) => client.get('flags'))).toBe('on');
+});
+
+it('splits a value into parts', async () => {
+  await saveParts(redis, 'page', { old: 1 });
+  await saveParts(redis, 'page', { title: '7', rows: [1], none: null });
+  await savePart(redis, 'page', 'rows', [2]);
+  expect(await loadParts(redis, 'page', ['title', 'rows', 'none', 'old'])).toEqual({ title: '7', rows: [2], none: null });
+});
+
+it('sells the whole stock and no more', async () => {
+  await addStock(cluster, 'tickets', 101);
+  const sold = await Promise.all(range(150).map(() => takeStock(cluster, 'tickets')));
+  expect([sold.filter(Boolean).length, await stockLeft(cluster, 'tickets')]).toEqual([101, 0]);
+});
