@@ -117,6 +117,6 @@ function merged(calls: Call[]): Call[] {
     const same = group.filter(({ role }) => role === group[0].role);
     if (same.length === 1) return same[0];
     const widest = same.find(({ extent }) => extent === 'whole') ?? same.find(({ members }) => members?.kind === 'runtime') ?? same[0];
-    return { ...widest, keys: distinctKeys(same.flatMap(({ keys }) => keys)) };
+    return { ...widest, words: [...new Set(same.flatMap(({ words }) => words))], keys: distinctKeys(same.flatMap(({ keys }) => keys)) };
   });
 }

@@ -2,9 +2,12 @@ import type { DiskCache } from '../workspace/disk-cache';
 import { summarise } from './summary/summarise';
 import type { Summary } from './summary/types';
 
-/** In characters. The largest source file in twelve real applications is a tenth of this. */
+/** In characters. Files that people write stay far below it. */
 export const MAX_FILE_SIZE = 2_000_000;
 const MINIFIED_LINE_LENGTH = 500;
+/** A small bundle is a package's own code, compiled. A large one is mostly its dependencies. */
+const BUNDLE_SIZE = 400_000;
+const BUNDLER_PRELUDE = /__commonJS|__toESM|__defProp|webpackBootstrap|__webpack_modules__|typeof define ===? ['"]function/;
 const GENERATED = /^\s*(?:\/\/|\/?\*).*(?:@generated\b|auto-?generated.*do not (?:edit|modify)|code generated .* do not edit)/im;
 
 /** The summaries of the files that the analysis has asked for. They outlast changes to the set of files. */
@@ -48,7 +51,7 @@ export class SummaryStore {
 }
 
 function isMachineWritten(text: string): boolean {
-  if (GENERATED.test(text.slice(0, 500))) return true;
+  if (GENERATED.test(text.slice(0, 500)) || (text.length > BUNDLE_SIZE && BUNDLER_PRELUDE.test(text.slice(0, 5000)))) return true;
   const sample = text.slice(0, 20_000);
   return sample.length === 20_000 && sample.split('\n').length < sample.length / MINIFIED_LINE_LENGTH;
 }

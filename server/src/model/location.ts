@@ -22,9 +22,10 @@ export function compareLocations(a: Location, b: Location): number {
   return a.file === b.file ? a.start - b.start : a.file < b.file ? -1 : 1;
 }
 
-/** `views.ts:14`, as messages cite a place. */
+/** `views.ts:14`, as messages cite a place. A name that many files share comes with its folder. */
 export function cite(location: Location): string {
-  return `${location.file.slice(location.file.lastIndexOf('/') + 1)}:${location.line}`;
+  const [name] = /[^/]*\/(?:index|route|page)\.\w+$|[^/]*$/.exec(location.file)!;
+  return `${name}:${location.line}`;
 }
 
 /** Lines end as editors end them. The parser's own table also breaks at U+2028. */

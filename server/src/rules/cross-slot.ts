@@ -62,7 +62,7 @@ function placed({ keys, client }: Call, isRepeated: boolean): Placed[] {
     const { pattern, many, position }: KeyUse = telling.find((key) => !taken.has(key.pattern.glob)) ?? telling[0] ?? options[0];
     if (position === 0 && !pattern.glob.includes('{')) taken.add(pattern.glob);
     const { hashed } = splitAtTag(pattern, client);
-    const varies = hashed.some((part) => typeof part !== 'string' && part.varies) || (!!many && (options.length > 1 || !isTelling(pattern.glob)) && constantText(hashed) === undefined);
+    const varies = hashed.some((part) => typeof part !== 'string' && part.varies) || (!!many && (options.length > 1 || !isTelling(pattern.glob)) && !pattern.glob.includes('{') && constantText(hashed) === undefined);
     return { glob: pattern.glob, hashed, many: varies && (!!many || isRepeated) };
   });
 }

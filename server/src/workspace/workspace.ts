@@ -13,8 +13,8 @@ export interface Buffer {
   languageId?: string;
 }
 
-const TEST = /(?:^|\/)(?:__tests__|__mocks__|tests?|specs?|e2e|cypress|playwright|fixtures|testing)\/|[.-](?:test|spec|e2e|e2e-spec)\.\w+$|(?:^|\/)test[.-][^/]*$/;
-const SCRIPT = /(?:^|\/)(?:scripts?|bin|cli|migrations?|upgrades?|seeds?|seeders|benchmarks?|bench)\/|^(?:tools|examples?)\/|(?:^|\/)(?:seed|migrate)\.\w+$/;
+const TEST = /(?:^|\/)(?:__tests__|__mocks__|tests?|test-\w+|\w+-tests?|specs?|e2e|cypress|playwright|fixtures|testing)\/|[.-](?:test|spec|e2e|e2e-spec)\.\w+$|(?:^|\/)test[.-][^/]*$/;
+const SCRIPT = /(?:^|\/)(?:scripts?|bin|cli|migrations?|upgrades?|seeds?|seeders|benchmarks?|bench)\/|^(?:tools|examples?)\/|(?:^|\/)(?:seed|migrate|migrations?)\.\w+$/;
 const EXTENSIONS: Record<string, string> = { javascript: '.js', javascriptreact: '.jsx', typescriptreact: '.tsx' };
 
 /** One set of files with their settings. When files come or go or a setting changes, a new one replaces it. */

@@ -2,7 +2,7 @@
 import { keyIndexes, SCRIPT_COMMANDS } from '../../redis/commands';
 import type { Evaluator } from '../evaluate/evaluator';
 import { flatten, itemsOf, itemsOfArguments } from '../evaluate/lists';
-import { memberOf } from '../evaluate/members';
+import { computedNames, memberOf } from '../evaluate/members';
 import { constant, isNullish, onlyConstant, onlyNumber, union, UNKNOWN_VALUE, type Argument, type Atom, type Item, type Value } from '../evaluate/values';
 import type { Sent } from './sent';
 
@@ -13,7 +13,7 @@ const ANY_KEYS: Item = { value: UNKNOWN_VALUE, many: { source: 'unknown', name: 
 /** The arguments as they go over the wire, without a trailing callback. */
 export function wireItems(ev: Evaluator, args: Argument[]): Item[] {
   const items = flatten(itemsOfArguments(ev, args));
-  const isCallback = (atom: Atom): boolean => atom.kind === 'closure' || (atom.kind === 'unknown' && /^(?:cb|callback|done|fn|next|noop)$/.test(atom.name));
+  const isCallback = (atom: Atom): boolean => atom.kind === 'closure' || (atom.kind === 'unknown' && /^(?:cb|callback|done|fn|next|noop|resolve)$/.test(atom.name));
   return items.at(-1)?.value.some(isCallback) ? items.slice(0, -1) : items;
 }
 
@@ -49,6 +49,8 @@ export function option(ev: Evaluator, items: Item[], ...names: string[]): Value 
 export function wordsOf(ev: Evaluator, items: Item[]): string[] {
   const wordsIn = (atom: Atom, depth: number): string[] => {
     if (atom.kind === 'constant') return isNullish(atom) || String(atom.value).length > 24 ? [] : [String(atom.value).toUpperCase()];
+    // A library's constant is named for its value.
+    if (atom.kind === 'unknown' || atom.kind === 'external') return /\b[A-Z]+$/.exec(atom.path ?? '') ?? [];
     if (atom.kind !== 'object' || depth > 1) return [];
     return [...atom.node.properties].flatMap(([name, expr]) => {
       const value = expr.kind === 'literal' || expr.kind === 'object' ? ev.evaluate(expr, atom.frame) : UNKNOWN_VALUE;
@@ -106,7 +108,8 @@ function plainKeys(ev: Evaluator, args: Argument[], count: number): Item[] {
 
 /** The names in `key, value, key, value` or `{ [key]: value }`. */
 export function pairedKeys(ev: Evaluator, args: Argument[]): Item[] {
-  const items = wireItems(ev, args.map((argument, at) => (at % 2 === 1 && 'expr' in argument && argument.expr.kind !== 'spread' ? { value: UNKNOWN_VALUE } : argument)));
+  const isValue = (argument: Argument, at: number): boolean => at % 2 === 1 && 'expr' in argument && argument.expr.kind !== 'spread';
+  const items = flatten(wireItems(ev, args.map((argument, at) => (isValue(argument, at) ? { value: UNKNOWN_VALUE } : argument))));
   const objects = objectsIn(items[0]?.value ?? []);
   if (objects.length === 0) {
     if (items.length === 1) return items[0].many ? items : [ANY_KEYS];
@@ -116,7 +119,8 @@ export function pairedKeys(ev: Evaluator, args: Argument[]): Item[] {
     if (object.kind !== 'object') return [];
     const { properties, computed, spreads } = object.node;
     const named = [...[...properties.keys()].map((name) => constant(name)), ...computed.map(({ key }) => ev.evaluate(key, object.frame))];
-    return [...named.map((value) => ({ value })), ...(named.length === 0 || spreads.length > 0 ? [ANY_KEYS] : [])];
+    const assigned = computedNames(ev, object).map((value) => ({ ...ANY_KEYS, value }));
+    return [...named.map((value) => ({ value })), ...assigned, ...(named.length + assigned.length === 0 || spreads.length > 0 ? [ANY_KEYS] : [])];
   });
 }
 

@@ -1,5 +1,5 @@
 // Chooses the files and call sites that are worth evaluating.
-import { commandOfMethod, isNamedForRedis, RAW_METHODS } from '../../redis/clients';
+import { commandOfMethod, isNamedForRedis, OPENS_BATCH, RAW_METHODS } from '../../redis/clients';
 import { construct, invoke } from '../evaluate/calling';
 import type { Evaluator } from '../evaluate/evaluator';
 import { memberOf, ownValues } from '../evaluate/members';
@@ -81,6 +81,7 @@ export function candidateSites(ev: Evaluator, module: Summary): CallSite[] {
   const isMethod = (name: string): boolean => !!commandOfMethod(name) || RAW_METHODS.test(name) || custom.has(name);
   const own = [...module.calls].flatMap(([name, sites]) => {
     if (wrappers.some((wrapper) => `.${wrapper.name}`.endsWith(`.${name}`))) return sites;
+    if (Object.hasOwn(OPENS_BATCH, name)) return sites.filter(({ args }) => args.length > 0);
     if (name === '') return sites.filter(({ callee }) => callee.kind === 'index');
     const isOnNamespace = ({ callee }: CallSite): boolean => callee.kind === 'member' && callee.object.kind === 'member' && /^(?:json|ft|ts|bf)$/.test(callee.object.name);
     return isMethod(name) || (name === 'exec' && module.calls.has('createScript')) ? sites : sites.filter(isOnNamespace);

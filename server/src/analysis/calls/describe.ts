@@ -45,7 +45,7 @@ export function describe(ev: Evaluator, sent: Sent): Description[] {
       patternsOf(value).map((pattern): KeyUse => ({ pattern, access: position > 0 ? (info.others ?? info.access) : info.access, type: info.type, position, many: !!many })),
     ),
     words: wordsOf(ev, options),
-    members: membersOf(ev, sent),
+    members: membersOf(ev, sent, holes.some(({ varies }) => varies) || !!keyed[0]?.many),
     extent: extentOf(ev, command, args),
     count: count && onlyNumber(count),
     items: many.find(({ source }) => source !== 'fixed' && source !== 'unknown') ?? many.find(({ source }) => source !== 'fixed'),

@@ -11,20 +11,23 @@ import type { Sent } from './sent';
 /** A value called this is usually one of a few, though the code does not say so. */
 const CATEGORY = /(?:type|kind|status|state|field|prop|property|attr|attribute|category|level|tier|metric|stat|counter|currency|country|region|locale|lang|language|method|role|reason|action|event|feature|flag|setting|option|provider|model|plan|platform|variant|reaction|emoji|queue)(?:_?(?:name|key|code))?$|^(?:name|key|k|)$/i;
 
+const SAYS_NOTHING = /^(?:|value|val|member|key|item|data|entry|element|stringify|toString|String|ARGV|now|\w)$/;
+
 /** What a command adds to a collection. */
-export function membersOf(ev: Evaluator, { command, args }: Sent): Members | undefined {
+export function membersOf(ev: Evaluator, { command, args }: Sent, keyVaries: boolean): Members | undefined {
   const { adds, type } = commandInfo(command);
   if (!adds) return undefined;
   if (adds === 'copied') return { kind: 'unknown' };
   if (adds === 'entry') return { kind: 'runtime', name: 'entry' };
   const items = memberItems(ev, adds, args.slice(1));
-  const bulk = items.some(({ many }) => many && many.source !== 'fixed');
   const atoms = items.flatMap(({ value }) => value).flatMap((atom) => (atom.kind === 'unknown' && atom.declared) || atom);
   const holes = atoms.flatMap(holesIn).filter((hole) => !hole.shard);
   const values = atoms.flatMap((atom) => (atom.kind === 'unknown' ? (atom.identity ?? []) : atom.kind === 'text' ? patternsOf([atom])[0].glob : []));
+  // Many in one command, or one in each round of a loop that stays on the same key.
+  const bulk = items.some(({ many }) => many && many.source !== 'fixed') || (!keyVaries && holes.some(({ varies }) => varies));
   // A list takes the same value any number of times.
   const varying = type === 'list' ? (holes[0] ?? { name: '' }) : holes.find((hole) => hole.origin !== 'setting' && !isCategory(hole, type === 'hash'));
-  if (varying) return { kind: 'runtime', name: varying.name || undefined, bulk, values };
+  if (varying) return { kind: 'runtime', name: SAYS_NOTHING.test(varying.name) ? undefined : varying.name, bulk, values };
   return { kind: holes.length > 0 ? 'unknown' : 'fixed' };
 }
 

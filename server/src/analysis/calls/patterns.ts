@@ -1,5 +1,5 @@
 import { uniqueBy } from '../../model/collections';
-import { globOf, isTelling, type Hole, type KeyPattern } from '../../model/key-pattern';
+import { globOf, isTelling, type Hole, type KeyPart, type KeyPattern } from '../../model/key-pattern';
 import { isShardName } from '../evaluate/naming';
 import { concatenate } from '../evaluate/text';
 import type { Atom, Source, Unknown, Value } from '../evaluate/values';
@@ -16,7 +16,7 @@ export function textsOf(value: Value): { parts: readonly (string | Unknown)[]; s
 
 export function patternsOf(value: Value): KeyPattern[] {
   const patterns = textsOf(value).map(({ parts: pieces, sources, atom }): KeyPattern => {
-    const parts = pieces.map((piece) => (typeof piece === 'string' ? piece : holeOf(piece)));
+    const parts = pieces.flatMap((piece) => (typeof piece === 'string' ? splitAtStars(piece) : holeOf(piece)));
     // A string in a type has no extent, and a lone separator belongs to no key in particular.
     const real = sources.filter((source) => source.end > source.start && !(source.kind === 'literal' && /^[^\p{L}\p{N}{}]*$/u.test(String(source.value))));
     const isLiteral = (source: Source): boolean => source.kind === 'literal' || source.kind === 'template';
@@ -26,6 +26,11 @@ export function patternsOf(value: Value): KeyPattern[] {
     return { glob, parts, family, literals: real.filter(isLiteral).map(locate), mentions: real.filter((source) => !isLiteral(source)).map(locate) };
   });
   return uniqueBy(patterns, ({ glob }) => glob);
+}
+
+/** A star in the text is a wildcard, in a pattern that keys are matched against. */
+function splitAtStars(text: string): KeyPart[] {
+  return text.split(/(\*+)/).filter(Boolean).map((piece) => (piece[0] === '*' ? { name: '', kind: 'entity' } : piece));
 }
 
 function holeOf({ name, origin, shard, identity, varies }: Unknown): Hole {

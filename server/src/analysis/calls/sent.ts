@@ -1,11 +1,11 @@
 // Decides whether a call site talks to a Redis client, and which command it sends.
 import type { Call } from '../../model/call';
-import { commandOfMethod, isDistinctiveMethod, isNamedForRedis, RAW_METHODS } from '../../redis/clients';
+import { commandOfMethod, isDistinctiveMethod, isNamedForRedis, OPENS_BATCH, RAW_METHODS } from '../../redis/clients';
 import { isCommand } from '../../redis/commands';
 import { argumentsOf } from '../evaluate/calling';
 import { UNIDENTIFIED_CLIENT } from '../evaluate/clients';
 import type { Evaluator } from '../evaluate/evaluator';
-import { flatten, itemsOfArguments } from '../evaluate/lists';
+import { flatten, itemsOf, itemsOfArguments } from '../evaluate/lists';
 import { memberOf } from '../evaluate/members';
 import { constant, isNullish, listOf, onlyNumber, UNKNOWN_VALUE, type Argument, type Atom, type ClientValue, type Frame, type Value } from '../evaluate/values';
 import { calleeOf } from '../search/callers';
@@ -44,7 +44,7 @@ export function clientCallAt(ev: Evaluator, site: CallSite): ClientCall | undefi
   if (declared) return { site, clients: [{ kind: 'client', dialect: declared.dialect ?? 'unknown', cluster: declared.cluster ? 'yes' : 'no' }], methods, form, args };
 
   if (site.callee.kind === 'index') {
-    const found = clientsIn(ev, site.callee.object, '');
+    const found = clientsIn(ev, site.callee.object);
     return found.length > 0 ? { site, clients: found, methods, form, args } : undefined;
   }
   const target = calleeOf(ev, site);
@@ -55,7 +55,7 @@ export function clientCallAt(ev: Evaluator, site: CallSite): ClientCall | undefi
     return { site, clients: bound.map(({ client }) => client), methods: names, form: isPlain ? 'method' : 'indirect', args: [...(bound[0].bound ?? []), ...target.args] };
   }
   const isUnresolved = target.callee.every((atom) => atom.kind === 'unknown' || isNullish(atom) || (atom.kind === 'closure' && atom.node.isSignature));
-  const guessed = receiver && isUnresolved ? clientsIn(ev, receiver, site.name) : [];
+  const guessed = receiver && isUnresolved ? clientsIn(ev, receiver, isDistinctiveCall(site)) : [];
   return guessed.length > 0 ? { site, clients: guessed, methods, form, args } : undefined;
 }
 
@@ -64,17 +64,22 @@ function hasPath(expr: Expr, name: string): boolean {
 }
 
 /** The clients that a receiver holds. Where following its value finds nothing, its name and the method's decide. */
-function clientsIn(ev: Evaluator, receiver: Expr, method: string): ClientValue[] {
+function clientsIn(ev: Evaluator, receiver: Expr, isDistinctive = false): ClientValue[] {
   const value = ev.evaluate(receiver, undefined);
   const found = value.filter((atom) => atom.kind === 'client');
   if (found.length > 0) return found;
   if (!value.some(isOpaque) && !value.every(isNullish)) return [];
-  if (receiver.kind === 'member' && receiver.name === 'json') return clientsIn(ev, receiver.object, '').map((client) => ({ ...client, namespace: 'JSON.' }));
+  if (receiver.kind === 'member' && receiver.name === 'json') return clientsIn(ev, receiver.object).map((client) => ({ ...client, namespace: 'JSON.' }));
   const opened = batchOpenedBy(ev, receiver);
   if (opened) return opened;
   const names = [nameOf(receiver) ?? '', ...value.map((atom) => (atom.kind === 'external' ? atom.path : ''))];
-  const isClient = isDistinctiveMethod(method) || names.some(isNamedForRedis) || (VAGUE_NAME.test(names[0]) && sendsDistinctiveCommand(receiver));
+  const isClient = isDistinctive || names.some(isNamedForRedis) || (VAGUE_NAME.test(names[0]) && sendsDistinctiveCommand(receiver));
   return isClient ? [UNIDENTIFIED_CLIENT] : [];
+}
+
+function isDistinctiveCall({ name, args }: CallSite): boolean {
+  const hasRedisOption = args.some((argument) => argument.kind === 'literal' && /^(?:MATCH|EX|PX|NX)$/.test(String(argument.value)));
+  return isDistinctiveMethod(name) || (/^(?:scan|set)$/.test(name) && hasRedisOption);
 }
 
 function isOpaque(atom: Atom): boolean {
@@ -89,7 +94,7 @@ function batchOpenedBy(ev: Evaluator, receiver: Expr): ClientValue[] | undefined
   if (!inner || (inner.kind === 'reference' && receiver.kind === 'reference' && inner.variable.start >= receiver.variable.start)) return undefined;
   if (!/^(?:multi|pipeline|batch|duplicate)$/.test(call.name)) return commandOfMethod(call.name) ? batchOpenedBy(ev, inner) : undefined;
   const batch = call.name === 'duplicate' ? undefined : { kind: call.name === 'multi' ? ('transaction' as const) : ('pipeline' as const), at: call };
-  const clients = clientsIn(ev, inner, '');
+  const clients = clientsIn(ev, inner);
   return clients.length > 0 ? clients.map((client) => ({ ...client, batch })) : undefined;
 }
 
@@ -111,6 +116,7 @@ export function sentBy(ev: Evaluator, call: ClientCall, frame: Frame | undefined
     const custom = customCommands(ev).get(method.replace(/Buffer$/, ''));
     if (custom) return [{ command: 'EVALSHA', args: [...custom, ...args], form: 'custom' }];
     if (RAW_METHODS.test(method)) return rawCommands(ev, args);
+    if (Object.hasOwn(OPENS_BATCH, method)) return itemsOf(ev.argument(args[0])).flatMap(({ value }) => rawCommands(ev, [{ value }]));
     const [command, subcommand] = commandOfMethod(method) ?? [];
     return command ? [{ command, args: subcommand ? [{ value: constant(subcommand) }, ...args] : args, form }] : [];
   });

@@ -38,7 +38,7 @@ export function callValue(ev: Evaluator, site: CallSite, frame: Frame | undefine
 
 /** Most awaited calls load data, which is unknown however it is loaded. Following them all would read the whole workspace. */
 function isWorthFollowing(site: CallSite): boolean {
-  return !site.awaited || !!commandOfMethod(site.name) || AWAITED_FOR_REDIS.test(`${site.name} ${site.assignedTo}`);
+  return !site.awaited || site.args.length === 0 || !!commandOfMethod(site.name) || AWAITED_FOR_REDIS.test(`${site.name} ${site.assignedTo}`);
 }
 
 function call(ev: Evaluator, site: CallSite, frame: Frame | undefined): Value {
@@ -60,17 +60,19 @@ export function apply(ev: Evaluator, callee: Atom, args: Argument[], site: CallS
     case 'method':
       return callMethod(ev, callee, args, site);
     case 'external':
-      return callExternal(ev, callee, args, site) ?? withForwarded(ev, opaqueResult(ev, receiver, args, site), args, site);
+      return callExternal(ev, callee, args, site) ?? callUnseen(ev, callee.path, receiver, args, site);
     case 'class':
       return construct(ev, [callee], args, site);
-    case 'unknown': {
-      if (callee.origin === 'cycle') return [callee];
-      const built = union(tableFunctions(ev, site, callee).map((builder) => invoke(ev, builder, args)));
-      return built.length > 0 && built.every(isString) ? built : withForwarded(ev, opaqueResult(ev, receiver ?? callee, args, site), args, site);
-    }
+    case 'unknown':
+      return callee.origin === 'cycle' ? [callee] : callUnseen(ev, callee.path ?? '', receiver ?? callee, args, site);
     default:
       return [];
   }
+}
+
+function callUnseen(ev: Evaluator, path: string, receiver: Atom | undefined, args: Argument[], site: CallSite): Value {
+  const built = union(tableFunctions(ev, site, path).map((builder) => invoke(ev, builder, args)));
+  return built.length > 0 && built.every(isString) ? built : withForwarded(ev, opaqueResult(ev, receiver, args, site), args, site);
 }
 
 /** `memoize(load)` and `callbackifyAll(api)` still behave as what they were given. */

@@ -1,5 +1,5 @@
 import { implementersOf, writersNear } from '../search/definitions';
-import { nameOf } from '../summary/names';
+import { nameOf, pathOf } from '../summary/names';
 import { ANY_PROPERTY, type Class, type Expr, type Member, type Summary } from '../summary/types';
 import { construct, invoke } from './calling';
 import { clientMember, clientOfShape, externalMember } from './clients';
@@ -20,7 +20,17 @@ export function memberValue(ev: Evaluator, expr: Member, frame: Frame | undefine
   if (isIdName(name) && object.kind === 'reference' && object.variable.values.every((value) => value.kind === 'call' && value.awaited)) {
     return unknown(name, { identity: `${object.module.file}:${object.variable.start}.${name}` });
   }
-  return withSource(memberOf(ev, ev.evaluate(object, frame), name), expr);
+  return withSource(orAssigned(ev, memberOf(ev, ev.evaluate(object, frame), name), expr, frame), expr);
+}
+
+/** An object that cannot be followed, such as `globalThis` or `app.locals`, still has what this file assigns under the same path. */
+function orAssigned(ev: Evaluator, value: Value, { module, object, name }: Pick<Member, 'module' | 'object' | 'name'>, frame: Frame | undefined): Value {
+  const writes = isBlank(value) ? module.writes.get(name) : undefined;
+  const path = writes && pathOf(object);
+  const own = writes?.filter((write) => pathOf(write.target) === path && !path?.startsWith('this'));
+  if (!own?.length) return value;
+  const assigned = ev.once(own[0], frame, () => ev.evaluateAll(own.map((write) => write.value), frame));
+  return union([value, assigned.filter(({ kind }) => kind === 'client' || kind === 'instance')]);
 }
 
 export function memberOf(ev: Evaluator, object: Value, name: string): Value {
@@ -30,6 +40,11 @@ export function memberOf(ev: Evaluator, object: Value, name: string): Value {
 
 /** `object[key]`: the named members where the key is known, else any of them. */
 export function indexValue(ev: Evaluator, object: Expr, key: Expr, frame: Frame | undefined): Value {
+  const value = indexed(ev, object, key, frame);
+  return 'module' in object ? orAssigned(ev, value, { module: object.module, object, name: ANY_PROPERTY }, frame) : value;
+}
+
+function indexed(ev: Evaluator, object: Expr, key: Expr, frame: Frame | undefined): Value {
   const holder = ev.evaluate(object, frame);
   const keys = ev.evaluate(key, frame).flatMap((atom) => (atom.kind === 'unknown' && atom.declared) || atom);
   if (keys.every((atom) => atom.kind === 'constant')) return union(keys.map((atom) => memberOf(ev, holder, String(atom.value))));
@@ -37,6 +52,13 @@ export function indexValue(ev: Evaluator, object: Expr, key: Expr, frame: Frame 
   const pickedBy = keys.find((atom): atom is Unknown => atom.kind === 'unknown' && !!atom.flaw);
   const value = any.length > 0 ? any : unknown(nameOf(object) ?? '');
   return pickedBy ? value.map((atom) => ({ ...atom, pickedBy })) : value;
+}
+
+/** The names that `object[name] = ...` gives an object. */
+export function computedNames(ev: Evaluator, { node, frame }: ObjectValue): Value[] {
+  const writes = node.module.writes.get(ANY_PROPERTY) ?? [];
+  const own = writes.filter(({ target }) => target.kind === 'reference' && target.variable.values.some((value) => (value.kind === 'cast' ? value.value : value) === node));
+  return own.map(({ key }) => ev.evaluate(key!, frame));
 }
 
 export function ownValues(ev: Evaluator, { node, frame }: ObjectValue): Value {
@@ -68,7 +90,7 @@ function memberOfUnknown(ev: Evaluator, atom: Unknown, name: string): Value {
   if (atom.origin === 'cycle') return [atom];
   if (name === 'length') return unknown(name, { number: { form: 'unsigned' } });
   const typed = atom.declared && memberOf(ev, atom.declared, name);
-  if (typed?.some(({ kind }) => kind === 'client' || kind === 'instance')) return typed;
+  if (typed?.some((found) => /^(?:client|method|instance)$/.test(found.kind) || (found.kind === 'closure' && !found.node.isSignature))) return typed;
   const isSetting = atom.origin === 'setting' || /^(?:env|config|settings)$/i.test(atom.name);
   // The keys of a scan's page are its second item, or its `keys`.
   const source = atom.source === 'batch' ? 'batch' : typed?.every(({ kind }) => kind === 'list') ? 'parameter' : undefined;
@@ -85,7 +107,7 @@ function memberOfUnknown(ev: Evaluator, atom: Unknown, name: string): Value {
 
 function memberOfHolder(ev: Evaluator, holder: Holder, name: string): Value {
   const find = (): Value => {
-    let value = union([declaredMember(ev, holder, name), written(ev, holder, name)]);
+    let value = preferValues(union([declaredMember(ev, holder, name), written(ev, holder, name)]));
     if (isBlank(value) && isReachableElsewhere(holder)) {
       value = union([value, ...writersNear(ev, moduleOf(holder), name).map((module) => written(ev, holder, name, module))]);
     }
@@ -124,7 +146,7 @@ function declaredMember(ev: Evaluator, holder: Holder, name: string): Value {
       if (name === 'prototype') return [{ kind: 'instance', node: holder.node, frame: holder.frame }];
       if (holder.kind === 'closure') return [];
       const own = holder.node.statics.get(name);
-      if (own) return preferValues(ev.evaluateAll(own, holder.frame));
+      if (own) return ev.evaluateAll(own, holder.frame);
       return holder.node.base ? memberOf(ev, ev.evaluate(holder.node.base, holder.frame), name) : [];
     }
   }
@@ -138,7 +160,7 @@ function objectMember(ev: Evaluator, object: ObjectValue, name: string): Value {
   if (value.length === 0) value = union(node.spreads.map((spread) => memberOf(ev, ev.evaluate(spread, frame), name).filter((atom) => !isNullish(atom))));
   if (!isShape(object) || !value.every((atom) => atom.kind === 'closure' && atom.node.isSignature)) return value;
   const implemented = union(implementersOf(ev, node).map((other) => memberOf(ev, [other], name))).filter((atom) => atom.kind !== 'unknown');
-  if (implemented.length > 0) return union([implemented, value]);
+  if (implemented.length > 0) return implemented;
   const client = clientOfShape(node);
   return client ? clientMember(ev, client, name) : value;
 }
@@ -150,9 +172,10 @@ function instanceMember(ev: Evaluator, instance: Instance, name: string, self: V
   const frame = constructorFrame(instance, self);
   const own = ev.evaluateAll(node.members.get(name) ?? [], frame).map((atom) => withSelf(atom, self));
   if (own.some((atom) => atom.kind === 'closure' && atom.node.isSignature) && self[0] === instance) {
-    return union([own, ...implementersOf(ev, node).map((other) => memberOf(ev, [other], name))]);
+    const implemented = union(implementersOf(ev, node).map((other) => memberOf(ev, [other], name)));
+    return implemented.length > 0 ? implemented : own;
   }
-  if (!node.base || !isBlank(own) || depth > 8) return preferValues(own);
+  if (!node.base || !isBlank(own) || depth > 8) return own;
   const args = node.baseArgs?.map((expr) => ({ expr, frame })) ?? instance.args;
   const inherited = each(construct(ev, ev.evaluate(node.base, instance.frame), args, superCall(node)), (base) => {
     if (base.kind !== 'instance') return memberOfAtom(ev, base, name);
@@ -180,10 +203,11 @@ function withSelf(atom: Atom, self: Value): Atom {
   return atom.kind === 'closure' && atom.node.self && !atom.self ? { ...atom, self } : atom;
 }
 
-/** A field has both a declared type and assigned values. A client that is seen being built says more than its type. */
+/** A field has both a declared type and assigned values. What is seen being built says more than its type. */
 function preferValues(value: Value): Value {
-  const isBuilt = (atom: Atom): boolean => atom.kind === 'client' && !!atom.built;
-  return value.some(isBuilt) ? value.filter((atom) => atom.kind !== 'client' || isBuilt(atom)) : value;
+  const isBuilt = (atom: Atom): boolean => (atom.kind === 'client' && !!atom.built) || (atom.kind === 'instance' && !!atom.args);
+  const built = value.length > 1 ? value.find(isBuilt) : undefined;
+  return built ? value.filter((atom) => atom.kind !== built.kind || isBuilt(atom)) : value;
 }
 
 /** What `holder.name = ...` assigns in one file. */

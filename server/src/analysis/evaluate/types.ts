@@ -35,12 +35,11 @@ export function castValue(ev: Evaluator, value: Value, type: Expr, frame: Frame 
   if (value.length > 0 && value.every(isNullish) && frame?.args) return value;
   const typed = valueOfType(ev, type, frame);
   if (isBlank(typed)) return union([value, value.length === 0 ? typed : []]);
-  const isStructure = typed.some((atom) => atom.kind !== 'constant' && atom.kind !== 'text' && atom.kind !== 'list' && atom.kind !== 'unknown');
   const isList = typed.every((atom) => atom.kind === 'list');
   const kept = value.flatMap((atom): Atom[] => {
     if (atom.kind !== 'unknown') return [atom];
     if (atom.isOpen || atom.source) return [{ ...atom, declared: typed, source: atom.source ?? (isList ? 'parameter' : undefined) }];
-    return isStructure && typed.every(isShape) ? [atom] : [];
+    return [];
   });
   return kept.some((atom) => atom.kind === 'unknown' && atom.declared) ? kept : union([kept, typed]);
 }

@@ -1,11 +1,15 @@
-import { isBlank, CYCLE, union, type Atom, type Frame, type Item, type Value } from './values';
+import type { Guard, Reference, Variable, Version } from '../summary/types';
 import { frameAround, type Evaluator } from './evaluator';
 import { itemsOfExpressions } from './lists';
 import { named } from './naming';
 import { settleNumber } from './numbers';
+import { truthOf } from './operators';
 import { withSource } from './text';
 import { castValue } from './types';
-import type { Reference, Variable, Version } from '../summary/types';
+import { CYCLE, each, isBlank, union, type Atom, type Frame, type Item, type List, type Value } from './values';
+
+/** With more conditions than this around a list's pushes, all are taken to happen. */
+const MAX_CONDITIONS = 3;
 
 export function variableValue(ev: Evaluator, { variable, version }: Pick<Reference, 'variable' | 'version'>, frame: Frame | undefined): Value {
   if (!variable.owner && !version) return ev.ask(variable, '', 'look-up', CYCLE, () => compute(ev, variable, version, undefined));
@@ -19,20 +23,29 @@ function compute(ev: Evaluator, variable: Variable, version: Version | undefined
   // A name may stand for both a type and a value.
   if (value.length > 1 && value.some((atom) => atom.kind !== 'type')) value = value.filter((atom) => atom.kind !== 'type');
   value = settleNumber(value, assigned.length > 1);
-  if (variable.pushes) value = withPushes(ev, value, variable, frame);
+  if (variable.pushes) value = withPushes(ev, value, variable, version, frame);
   if (variable.type) value = castValue(ev, value, variable.type, frame);
   if (value.length === 0 || (isBlank(value) && !variable.owner)) value = union([value, [{ kind: 'unknown', name: '' }]]);
   return withSource(named(value, variable.name, `${variable.module.file}:${variable.start}`, !!frame?.args), variable);
 }
 
-function withPushes(ev: Evaluator, value: Value, variable: Variable, frame: Frame | undefined): Value {
-  if (!value.some((atom) => atom.kind === 'list')) return value;
-  const pushed = variable.pushes!.flatMap(({ items, guard, repeated }): Item[] => {
-    if (ev.isRuledOut(guard, frame)) return [];
-    return itemsOfExpressions(ev, items, frame).map((item) => (repeated ? { value: item.value, many: { source: 'unknown', name: variable.name } } : item));
-  });
-  return value.map((atom): Atom => {
-    if (atom.kind !== 'list' || atom.hasPushes === variable) return atom;
-    return { kind: 'list', items: [...atom.items, ...pushed], hasPushes: variable };
-  });
+/** The lists that a variable's pushes make: one for each way that the conditions around them can go. */
+function withPushes(ev: Evaluator, value: Value, variable: Variable, version: Version | undefined, frame: Frame | undefined): Value {
+  const isBare = (atom: Atom): atom is List => atom.kind === 'list' && atom.hasPushes !== variable;
+  const pushes = variable.pushes!.filter(({ onto, guards }) => (!onto || !version || onto === version) && !ev.isRuledOut(guards[0], frame));
+  if (pushes.length === 0 || !value.some(isBare)) return value;
+  const tests = [...new Set(pushes.flatMap(({ guards, repeated }) => (repeated ? [] : guards.map(({ test }) => test))))];
+  const undecided = tests.length > MAX_CONDITIONS ? [] : tests.filter((test) => !frame?.args || truthOf(ev, test, frame) === undefined);
+  const pushed = pushes.map(({ items, repeated }) =>
+    itemsOfExpressions(ev, items, frame).map((item): Item => (repeated ? { value: item.value, many: { source: 'unknown', name: variable.name } } : item)),
+  );
+  const outcome = (list: List, way: number): List => {
+    const goesThatWay = ({ test, holds }: Guard): boolean => !undecided.includes(test) || holds === ((way >> undecided.indexOf(test)) % 2 === 0);
+    const items = pushes.reduce<readonly Item[]>((sofar, { guards, atFront }, at) => {
+      if (!guards.every(goesThatWay)) return sofar;
+      return atFront ? [...pushed[at], ...sofar] : [...sofar, ...pushed[at]];
+    }, list.items);
+    return { kind: 'list', items, hasPushes: variable };
+  };
+  return each(value, (atom) => (isBare(atom) ? Array.from({ length: 2 ** undecided.length }, (_, way) => outcome(atom, way)) : [atom]));
 }

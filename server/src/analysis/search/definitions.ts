@@ -1,6 +1,6 @@
 // Finds what defines a member, where following the value does not lead there.
 import type { Evaluator } from '../evaluate/evaluator';
-import type { Closure, Instance, Unknown } from '../evaluate/values';
+import type { Closure, Instance } from '../evaluate/values';
 import type { CallSite, Class, ObjectLiteral, Summary } from '../summary/types';
 
 const MAX_NEIGHBOURS = 150;
@@ -40,14 +40,14 @@ export function implementersOf(ev: Evaluator, type: ObjectLiteral | Class): Inst
  * Key builders in settings that are loaded at run time, as in `settings.redis.keys.cart(id)`. No import leads to them, so they are
  * looked up by name among the Redis files of the same package.
  */
-export function tableFunctions(ev: Evaluator, site: CallSite, callee: Unknown): Closure[] {
+export function tableFunctions(ev: Evaluator, site: CallSite, path: string): Closure[] {
   const { program } = ev;
-  if (!/key/i.test(callee.path ?? '') || !/redis|schema/i.test(callee.path ?? '')) return [];
+  if (!/key/i.test(path) || !/redis|schema/i.test(path)) return [];
   const packageOf = (file: string): string | undefined => program.workspace.manifests.packagesOf(file)[0]?.folder;
   return ev.ask(site, 'table functions', 'look-up', [], () => {
     const home = packageOf(site.module.file);
     const files = program.filesWith('mentions-redis').filter((file) => packageOf(file) === home && /config|settings/i.test(file) && program.workspace.roleOf(file) !== 'test');
-    const tables = files.filter((file) => program.mentions(file, callee.name)).flatMap((file) => program.summary(file).tables.get(callee.name) ?? []);
-    return tables.flatMap((table) => ev.evaluate(table.properties.get(callee.name)!, undefined)).filter((atom) => atom.kind === 'closure');
+    const tables = files.filter((file) => program.mentions(file, site.name)).flatMap((file) => program.summary(file).tables.get(site.name) ?? []);
+    return tables.flatMap((table) => ev.evaluate(table.properties.get(site.name)!, undefined)).filter((atom) => atom.kind === 'closure');
   });
 }

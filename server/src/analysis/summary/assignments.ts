@@ -29,13 +29,13 @@ export function assignTo(b: Builder, target: ts.Node, read: (name: string | unde
   }
   const value = read(place.kind === 'member' ? place.name : undefined);
   if (place.kind === 'member') writeProperty(b, place.object, place.name, value);
-  if (place.kind === 'index') writeProperty(b, place.object, ANY_PROPERTY, value);
+  if (place.kind === 'index') writeProperty(b, place.object, ANY_PROPERTY, value, place.key);
   noteStore(b, holderOf(place));
   return value;
 }
 
-export function writeProperty(b: Builder, target: Expr, name: string, value: Expr): void {
-  append(b.module.writes, name, { target, value, guard: b.guard });
+export function writeProperty(b: Builder, target: Expr, name: string, value: Expr, key?: Expr): void {
+  append(b.module.writes, name, { target, key, value, guard: b.guard });
   b.module.exposed.add(name);
   const isPrototype = target.kind === 'member' && target.name === 'prototype';
   if (value.kind === 'function' && value.self) value.self = isPrototype ? { kind: 'typed', type: target.object } : target;

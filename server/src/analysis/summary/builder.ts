@@ -7,7 +7,9 @@ export interface Slot {
   variable: Variable;
   /** Absent for constants, which have one value everywhere. */
   current?: Version;
+  /** What surrounds its declaration. */
   loop?: Loop;
+  guard?: Guard;
 }
 
 const SHARDING = /shard/i;
@@ -71,7 +73,7 @@ export class Builder {
       const { module, fn: owner } = this;
       const start = this.nameStart(name);
       const variable: Variable = { kind: 'variable', module, start, end: name.end, name: name.text, owner, values: [], reads: 0 };
-      slot = { variable, current: how === 'const' ? undefined : { values: [] }, loop: this.loop };
+      slot = { variable, current: how === 'const' ? undefined : { values: [] }, loop: this.loop, guard: this.guard };
       scope.set(name.text, slot);
       if (SHARDING.test(name.text)) module.sharding.push(variable);
     }

@@ -7,7 +7,7 @@ import { functionExpression } from './functions';
 import { FORWARDS_FUNCTION, holderOf, nameOf, pathOf, receiverOf } from './names';
 import { noteUse } from './replies';
 import { typeExpression } from './type-expressions';
-import { UNKNOWN, type CallSite, type Expr } from './types';
+import { UNKNOWN, type CallSite, type Expr, type Guard } from './types';
 
 const ITERATORS = new Set(['forEach', 'map', 'flatMap', 'filter', 'some', 'every', 'find']);
 const SLEEPS = /^(?:sleep|delay|wait|pause|setTimeout)/;
@@ -112,7 +112,7 @@ function noteBuiltIn(b: Builder, site: CallSite, receiver: Expr): void {
     case 'push':
     case 'unshift':
     case 'add':
-      return notePush(b, receiver, site.args);
+      return notePush(b, receiver, site.args, site.name === 'unshift');
     case 'set':
       noteStore(b, holderOf(receiver));
       return notePush(b, receiver, site.args.slice(1, 2));
@@ -129,11 +129,13 @@ function noteBuiltIn(b: Builder, site: CallSite, receiver: Expr): void {
   }
 }
 
-function notePush(b: Builder, receiver: Expr, items: Expr[]): void {
+function notePush(b: Builder, receiver: Expr, items: Expr[], atFront = false): void {
   if (receiver.kind === 'reference') {
     const { variable } = receiver;
-    const repeated = variable.owner !== b.fn || b.loop !== b.lookUp(variable.name)?.loop;
-    (variable.pushes ??= []).push({ items, guard: b.guard, repeated });
+    const slot = b.lookUp(variable.name);
+    const guards: Guard[] = [];
+    for (let guard = b.guard; guard && guard !== slot?.guard; guard = guard.parent) if (!guard.isAfterExit) guards.push(guard);
+    (variable.pushes ??= []).push({ items, atFront, onto: receiver.version, guards, repeated: variable.owner !== b.fn || b.loop !== slot?.loop });
   } else if (receiver.kind === 'member' && receiver.object.kind === 'this' && items[0]) {
     writeProperty(b, receiver.object, receiver.name, { kind: 'array', items: [{ kind: 'spread', of: items[0] }] });
   }

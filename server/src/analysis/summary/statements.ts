@@ -36,9 +36,12 @@ function hoist(b: Builder, node: ts.Statement): void {
 
 export function statement(b: Builder, node: ts.Statement): boolean {
   switch (node.kind) {
-    case K.ExpressionStatement:
-      noteUse(expression(b, (node as ts.ExpressionStatement).expression), 'ignored');
+    case K.ExpressionStatement: {
+      const { expression: inner } = node as ts.ExpressionStatement;
+      const value = expression(b, inner);
+      if (!ts.isBinaryExpression(inner)) noteUse(value, 'ignored');
       return false;
+    }
     case K.IfStatement:
       return ifStatement(b, node as ts.IfStatement);
     case K.Block:

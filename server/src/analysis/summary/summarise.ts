@@ -9,9 +9,10 @@ import type { Summary } from './types';
 export function summarise(file: string, text: string, extension: string): Summary {
   const options = { languageVersion: ts.ScriptTarget.Latest, jsDocParsingMode: ts.JSDocParsingMode.ParseNone };
   const source = ts.createSourceFile(`source${extension}`, text, options);
+  const lineStarts = lineStartsOf(text);
   const summary: Summary = {
     file,
-    lineStarts: lineStartsOf(text),
+    lineStarts,
     exports: new Map(),
     specifiers: new Set(),
     reexports: [],
@@ -25,7 +26,7 @@ export function summarise(file: string, text: string, extension: string): Summar
     tables: new Map(),
     classes: [],
     sharding: [],
-    suppressions: suppressionsIn(source),
+    suppressions: suppressionsIn(source, lineStarts),
     marker: text.startsWith('#!') ? 'executable' : /^['"]use server['"]/.test(text) ? 'server-actions' : undefined,
   };
   statements(new Builder(summary, source), source.statements);

@@ -4,7 +4,7 @@ import type { Suppression } from './types';
 const COMMENT = /(\/\/|\/\*+)[ \t]*keyheat-ignore(-file)?(?![\w-])[ \t]*([\w-]+(?:[ \t]*,[ \t]*[\w-]+)*)?(?:(?!\*\/).)*(?:\*\/)?/g;
 
 /** The suppression comments of a file, each with the stretch of code that it covers. */
-export function suppressionsIn(source: ts.SourceFile): Suppression[] {
+export function suppressionsIn(source: ts.SourceFile, lineStarts: number[]): Suppression[] {
   const { text } = source;
   const found: Suppression[] = [];
   if (!text.includes('keyheat-ignore')) return found;
@@ -12,7 +12,7 @@ export function suppressionsIn(source: ts.SourceFile): Suppression[] {
     const comment = { start: match.index, end: match.index + match[0].length };
     const next = nodeAfter(source, source, comment.start);
     if (!next) continue;
-    const lineStart = text.lastIndexOf('\n', comment.start) + 1;
+    const lineStart = lineStarts.findLast((start) => start <= comment.start)!;
     let covers = { start: next.getStart(source), end: next.end };
     if (match[2]) covers = { start: 0, end: text.length };
     else if (/[^\s{]/.test(text.slice(lineStart, comment.start))) covers = { start: lineStart, end: comment.start };

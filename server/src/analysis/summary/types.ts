@@ -26,6 +26,16 @@ export interface Version {
   values: Expr[];
 }
 
+export interface Push {
+  items: Expr[];
+  atFront: boolean;
+  /** The value that the variable had then, if that is known. */
+  onto?: Version;
+  /** The conditions that hold here but not where the variable is declared. */
+  guards: Guard[];
+  repeated: boolean;
+}
+
 export interface Variable extends Span {
   kind: 'variable';
   name: string;
@@ -35,7 +45,7 @@ export interface Variable extends Span {
   /** What nested functions assign, at times unknown. */
   assignedInside?: Expr[];
   /** What `push`, `add` and `set` put into it. */
-  pushes?: { items: Expr[]; guard?: Guard; repeated: boolean }[];
+  pushes?: Push[];
   type?: Expr;
   reads: number;
 }
@@ -203,6 +213,8 @@ export interface Loop extends Span {
 /** `target.name = value`. */
 export interface Write {
   target: Expr;
+  /** For a computed property. */
+  key?: Expr;
   value: Expr;
   guard?: Guard;
 }

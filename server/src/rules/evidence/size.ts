@@ -7,7 +7,7 @@ import { cite } from '../../model/location';
 import { sizeRatio, type KeyMeasurement } from '../../model/measurement';
 import { formatBytes, formatCount } from '../../report/figures';
 import type { RuleContext } from '../rule';
-import { isDeclared, relatedTo, type OwnedKey } from './keys';
+import { isDeclared, isLockName, relatedTo, type OwnedKey } from './keys';
 import { code, gains, isCollection } from './wording';
 
 export interface Evidence {
@@ -69,7 +69,7 @@ export function addersOf(entry: KeyEntry): Use[] {
 
 /** Administrators and scripts add members by hand or by the handful, and a key that is cleared before each fill is only as big as one fill. */
 export function isCurated(entry: KeyEntry, adders: Use[]): boolean {
-  if (CONFIGURATION.test(entry.pattern.glob)) return true;
+  if (CONFIGURATION.test(entry.pattern.glob) || isLockName(entry.pattern.glob)) return true;
   return adders.every(
     ({ call }) =>
       call.fileRole === 'script' ||

@@ -1,0 +1,102 @@
+import { describe, it } from 'vitest';
+import { expectFindings } from '../support/fixture';
+
+const IO = `import Redis from 'ioredis'; export const redis = new Redis();`;
+
+describe('a request path', () => {
+  const read = `//// flags.ts
+    ${IO}
+    redis.set('flags', '{}');
+    export const flags = () => redis.get('flags'); // => warning
+  `;
+  const use = `import { flags } from './flags';`;
+  it.each([
+    ['Express, by reference', `//// app.ts\n${use} async function show(a, b) { await flags(); } router.get('/', wrap(show));`],
+    ['Fastify', `//// app.ts\n${use} fastify.route({ url: '/', handler: async () => flags() });`],
+    ['a Fastify hook', `//// app.ts\n${use} app.addHook('onRequest', async () => { await flags(); });`],
+    ['Koa', `//// app.ts\n${use} export const load = () => async (ctx, next) => { await flags(); };`],
+    ['Hono', `//// app.ts\n${use} export default new Hono().get('/a', (c) => c.text('')).get('/b', async (c) => flags());`],
+    ['NestJS', `//// app.ts\n${use} class Service { all() { return flags(); } } @Controller() class C { constructor(private s: Service) {} @Get() list() { return this.s.all(); } }`],
+    ['Next.js', `//// app/route.ts\nimport { flags } from '../flags'; export const GET = withAuth(async () => flags());`],
+    ['Next.js pages', `//// pages/api/flags.ts\nimport { flags } from '../../flags'; export default async function list() { return flags(); }`],
+    ['tRPC', `//// app.ts\n${use} export const api = router({ list: publicProcedure.input(shape).query(() => flags()) });`],
+    ['a socket', `//// app.ts\n${use} io.on('connection', (socket) => socket.on('move', () => flags()));`],
+    ['a configured entry point', `//// keyheat.json\n{ "entryPoints": ["bus.answer"] }\n//// app.ts\n${use} bus.answer('x', () => flags());`],
+  ])('is recognised in %s', (_, app) => expectFindings('hot-read', read + app));
+});
+
+it('hot-read is quiet behind a cache, at start-up and in background work', () =>
+  expectFindings('hot-read', `${IO}
+    redis.mset('a', 1, 'b', 1, 'c', 1, 'd', 1, 'e', 1, 'f', 1, 'g', 1, 'h', 1);
+    let loading;
+    const a = () => (loading ??= redis.get('a'));
+    const b = memoize(() => redis.get('b'), { maxAge: 1000 });
+    const fetchC = () => redis.get('c');
+    class Holder { async c() { if (Date.now() > this.until) { this.value = await fetchC(); this.until = Date.now() + 99; } return this.value; } }
+    const holder = new Holder();
+    app.get('/', async (req, res) => {
+      await a(); await b(); await holder.c();
+      await redis.get('d'); // => warning
+      if (req.query.rare) await redis.get('e'); // => info
+      await redis.get('written-elsewhere'); // => info
+    });
+    app.get('/status', () => redis.get('f'));
+    cron.schedule('* * * * *', () => redis.get('g'));
+    export const unreached = () => redis.get('h'); // => info
+  `));
+
+it('hot-read takes a share of traffic for a warning, and the LFU counter for less', () =>
+  expectFindings('hot-read', `${IO}
+    export const a = (id) => redis.get('a:' + id); // => warning
+    export const b = (id) => redis.get('b:' + id); // => info
+    export const c = (id) => redis.get('c:' + id);
+  `, { keys: [{ key: 'a:1', trafficShare: 0.4, measuredAt: 0 }, { key: 'b:1', freq: 255, measuredAt: 0 }, { key: 'c:1', freq: 9, measuredAt: 0 }] }));
+
+it('hot-counter flags shared counters, also by time bucket', () =>
+  expectFindings('hot-counter', `${IO}
+    const today = () => new Date().toISOString().slice(0, 10);
+    app.use(async (req, res, next) => {
+      redis.incr('hits:' + today()); // => warning
+      redis.pfadd(\`seen:\${Math.floor(Date.now() / 60000)}\`, req.ip); // => warning
+      redis.multi().decr('stock').exec(); // => warning
+      redis.incr(\`rate:\${req.ip}:\${today()}\`);
+      redis.lpush('jobs', req.url);
+      req.id = await redis.incr('order:next-id');
+    });
+    redis.brpop('jobs', 0);
+  `));
+
+it('keyspace-walk flags KEYS where it is written, and scans that are repeated', () =>
+  expectFindings('keyspace-walk', `${IO}
+    const find = (pattern) => redis.keys(pattern); // => warning
+    find('a:*');
+    app.get('/list', async (req, res) => {
+      for await (const page of redis.scanStream({ match: 'b:*' })) res.write(page); // => warning
+      res.json(await redis.scan(req.query.cursor));
+    });
+    async function count() {
+      let cursor = '0';
+      do { [cursor] = await redis.scan(cursor); } while (cursor !== '0'); // => warning
+    }
+    setInterval(count, 1000);
+    setInterval(() => redis.scanStream(), 3_600_000);
+    export async function paced() {
+      let cursor = '0';
+      do { [cursor] = await redis.scan(cursor); await sleep(9); } while (cursor !== '0');
+    }
+    redis.scan(0, 'COUNT', 1_000_000); // => warning
+  `));
+
+it('intrusive-command spares test environments', () =>
+  expectFindings('intrusive-command', `
+    import { createClient } from 'redis';
+    const redis = createClient();
+    redis.flushAll(); // => warning
+    redis.flushDb('ASYNC');
+    redis.flushDb(RedisFlushModes.ASYNC);
+    redis.memoryUsage('a', { SAMPLES: 0 }); // => warning
+    redis.configSet('maxmemory-policy', 'allkeys-lfu'); // => warning
+    redis.configSet('notify-keyspace-events', 'Ex');
+    if (process.env.NODE_ENV === 'test') redis.flushDb();
+    export function wipe() { if (!isTest) throw new Error('no'); return redis.flushDb(); }
+  `));
