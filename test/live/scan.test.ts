@@ -79,6 +79,14 @@ test('reports its progress, and a cancelled scan keeps what it saw', async () =>
   expect(report.covered).toBeCloseTo(report.scanned / 200_000);
 });
 
+test('a triage of a large keyspace ends in seconds, and says how much it saw', async () => {
+  const { client, url } = await redis();
+  await fillStrings(client, 'user:', 600_000);
+  const report = await (await connect(url)).triage(NO_CODE);
+  expect(report.covered).toBeLessThan(1);
+  expect(report.notices.find(({ kind }) => kind === 'sampled')!.text).toContain('of the 600,000 keys');
+});
+
 test('a server that dies leaves a partial result that says so', async () => {
   const server = await redis();
   await fillStrings(server.client, 'user:', 200_000);

@@ -153,10 +153,11 @@ export class KeyReports {
   }
 
   private known({ raw, parts, fits }: Subject): KeyMeasurement[] {
-    if (raw === undefined)
-      return this.store.select(globOf(parts), (name) => !!holesIn(name, parts)).filter(({ key }) => fits(key));
-    const key = this.store.get(textOf(raw));
-    return key ? [key] : [];
+    if (raw !== undefined) return [this.store.get(textOf(raw)) ?? []].flat();
+    // The Keys view asks for every pattern, so most names must fail on a cheap test.
+    const texts = parts.filter((part) => typeof part === 'string');
+    const candidates = this.store.select(globOf(parts), (name) => texts.every((text) => name.includes(text)));
+    return candidates.filter(({ key }) => fits(key));
   }
 
   private atHand(subject: Subject, notices: Notice[]): Figures & Pick<KeyReport, 'asOf'> {

@@ -1,4 +1,5 @@
 // One pass over every primary, each at its own pace. The result is a snapshot; `code-lines.ts` joins that to the code.
+import { setMaxListeners } from 'node:events';
 import type { Deployment } from '../../live/deployment';
 import type { RedisNode } from '../../live/node';
 import { walkNode } from '../../live/walk';
@@ -50,7 +51,9 @@ export class Scan {
 
   /** A node that fails leaves a partial result. It rejects only if nothing at all could be scanned. */
   async run(): Promise<ScanResult> {
-    const { onProgress } = this.plan;
+    const { onProgress, signal } = this.plan;
+    // Every node listens to it, and a large cluster is no leak.
+    if (signal) setMaxListeners(0, signal);
     const progress = onProgress && setInterval(() => onProgress(this.result('running')), PROGRESS_MS);
     await Promise.all(this.usage.map((usage) => this.walk(usage))).finally(() => clearInterval(progress));
     if (this.failures.length === this.usage.length && this.usage.every(({ scanned }) => scanned === 0)) throw this.failures[0];

@@ -79,7 +79,10 @@ export async function gatherEvidence(deployment: Deployment, plan: TriagePlan): 
   const addresses = asked ? [asked] : [...new Set([target, ...primaries])];
   // The counters of a replica count where it is the one that serves the reads.
   const heat = (address: string): true | undefined => (address === busiest ? true : undefined);
-  const timeUp = AbortSignal.any([AbortSignal.timeout(SEARCH_MS), ...(signal ? [signal] : [])]);
+  // On Node 20 an `AbortSignal.timeout` inside `any` can be collected, and then never fires.
+  const limit = new AbortController();
+  setTimeout(() => limit.abort(), SEARCH_MS).unref();
+  const timeUp = AbortSignal.any([limit.signal, ...(signal ? [signal] : [])]);
   const [search, ...named] = await Promise.all([
     new Scan(deployment, { addresses, thresholds, keyMap: analysis?.keyMap, fullSpeed, heat, signal: timeUp })
       .run()
