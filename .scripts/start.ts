@@ -42,7 +42,7 @@ To see the same in VS Code, with hovers and quick-fixes:
   code --install-extension keyheat.vsix
   code ${EXAMPLE}
 
-To check your own project: node ${KEYHEAT} check PATH`);
+In this clone, the command is \`node ${KEYHEAT}\`. Try it on your own project: node ${KEYHEAT} check PATH`);
 }
 
 void main();

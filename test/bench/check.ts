@@ -13,7 +13,8 @@ export async function benchCheck({ folders, runs }: Settings): Promise<Row[]> {
     const findings = keyheat(['check'], folder, cache);
     const check = (words: string[]) => () =>
       timed(() => {
-        if (keyheat(words, folder, cache) !== findings) throw new Error(`keyheat ${words.join(' ')} gave another result in ${folder}.`);
+        if (keyheat(words, folder, cache) !== findings)
+          throw new Error(`keyheat ${words.join(' ')} gave another result in ${folder}.`);
       });
     const times = await interleaved(runs, {
       peer: () => timed(() => run(AST_GREP, ['run', '--pattern', '$CLIENT.hgetall($$$ARGUMENTS)', '.'], folder)),
@@ -24,7 +25,9 @@ export async function benchCheck({ folders, runs }: Settings): Promise<Row[]> {
   }
 
   const rows = (state: 'cold' | 'warm', work: string, target: number): Row[] => [
-    ...(results.length > 1 ? results.map((one) => ({ work: `${work}: ${one.name}`, ours: one[state], peer: 'ast-grep', theirs: one.peer })) : []),
+    ...(results.length > 1
+      ? results.map((one) => ({ work: `${work}: ${one.name}`, ours: one[state], peer: 'ast-grep', theirs: one.peer }))
+      : []),
     { work, ours: sum(results.map((one) => one[state])), peer: 'ast-grep', theirs: sum(results.map((one) => one.peer)), target },
   ];
   return [...rows('cold', 'check --no-cache', 1.5), ...rows('warm', 'check, warm cache', 0.5)];

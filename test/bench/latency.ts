@@ -76,14 +76,21 @@ async function sample(folder: string, runs: number): Promise<Samples> {
 
   const ask = async (turn: number, during: string) => {
     const requests = requestsAt(editor, files[turn % files.length], Math.floor(turn / files.length));
-    const timings = Object.entries(requests).map(([name, request]) => () => record(during || name, request));
+    const timings = Object.entries(requests).map(
+      ([name, request]) =>
+        () =>
+          record(during || name, request),
+    );
     if (during) await timings[turn % timings.length]();
     else for (const timing of timings) await timing();
   };
 
   let isIndexed = false;
   const indexing = editor.diagnostics(files[0].file).then(() => (isIndexed = true));
-  await steadily((turn) => ask(turn, 'those three, while indexing'), () => isIndexed);
+  await steadily(
+    (turn) => ask(turn, 'those three, while indexing'),
+    () => isIndexed,
+  );
   await indexing;
 
   for (let turn = -WARM_UP_EDITS; turn < runs * EDITS_PER_RUN; turn++) {
@@ -91,11 +98,18 @@ async function sample(folder: string, runs: number): Promise<Samples> {
     const { file } = files[index];
     const text = edited(originals[index], turn + WARM_UP_EDITS);
     await record(turn < 0 ? 'warm-up' : 'eslint', () => lint(file, text));
-    await record(turn < 0 ? 'warm-up' : 'edit to diagnostics', () => editor.change(file, text).then(() => editor.diagnostics(file)));
+    await record(turn < 0 ? 'warm-up' : 'edit to diagnostics', () =>
+      editor.change(file, text).then(() => editor.diagnostics(file)),
+    );
     await ask(turn + WARM_UP_EDITS, turn < 0 ? 'warm-up' : '');
   }
 
-  await withScan(editor, () => steadily((turn) => ask(turn, 'those three, while scanning'), (turn) => turn >= runs * EDITS_PER_RUN));
+  await withScan(editor, () =>
+    steadily(
+      (turn) => ask(turn, 'those three, while scanning'),
+      (turn) => turn >= runs * EDITS_PER_RUN,
+    ),
+  );
   await editor.stop();
   return samples;
 }
@@ -105,7 +119,14 @@ export async function benchLatency({ folders, runs }: Settings): Promise<Row[]> 
   for (const folder of folders) {
     const samples = await sample(folder, runs);
     const peer = { peer: 'ESLint, p95', theirs: percentile(samples.eslint, 0.95), target: 0.5 };
-    for (const name of ['edit to diagnostics', 'hover', 'code actions', 'references', 'those three, while indexing', 'those three, while scanning']) {
+    for (const name of [
+      'edit to diagnostics',
+      'hover',
+      'code actions',
+      'references',
+      'those three, while indexing',
+      'those three, while scanning',
+    ]) {
       rows.push({ work: `${name}, p95: ${basename(folder)}`, ours: percentile(samples[name], 0.95), ...peer });
     }
   }

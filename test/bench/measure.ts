@@ -60,7 +60,8 @@ export async function interleaved<Name extends string>(runs: number, contenders:
 export function run(program: string, words: string[], cwd: string, env = {}): string {
   const options = { cwd, env: { ...process.env, ...env }, encoding: 'utf8', maxBuffer: 2 ** 30 } as const;
   const { status, stdout, stderr, error } = spawnSync(program, words, options);
-  if (status !== 0 && (status !== 1 || /^\s+at /m.test(stderr))) throw new Error(`${program} ${words.join(' ')}: ${error ?? stderr}`);
+  if (status !== 0 && (status !== 1 || /^\s+at /m.test(stderr)))
+    throw new Error(`${program} ${words.join(' ')}: ${error ?? stderr}`);
   return stdout;
 }
 
@@ -80,7 +81,8 @@ export const misses = ({ ours, theirs, target = Infinity }: Row) => !(ours / the
 
 /** A Markdown table, as docs/performance.md holds it. */
 export function printRows(rows: Row[]): void {
-  const figure = (value: number, unit = 'ms') => `${value.toLocaleString('en-US', { maximumFractionDigits: value < 100 ? 1 : 0 })} ${unit}`;
+  const figure = (value: number, unit = 'ms') =>
+    `${value.toLocaleString('en-US', { maximumFractionDigits: value < 100 ? 1 : 0 })} ${unit}`;
   const cells = rows.map((row) => [
     row.work,
     figure(row.ours, row.unit),
@@ -91,6 +93,10 @@ export function printRows(rows: Row[]): void {
   ]);
   const lines = [['Work', 'Keyheat', 'Peer', 'Its figure', 'Ratio', 'At most'], ...cells];
   const widths = lines[0].map((_, column) => Math.max(...lines.map((line) => line[column].length)));
-  lines.splice(1, 0, widths.map((width) => '-'.repeat(width)));
+  lines.splice(
+    1,
+    0,
+    widths.map((width) => '-'.repeat(width)),
+  );
   for (const line of lines) console.log(`| ${line.map((cell, column) => cell.padEnd(widths[column])).join(' | ')} |`);
 }

@@ -12,7 +12,10 @@ async function benchFolder(folder: string, runs: number): Promise<Row[]> {
 
   async function firstDiagnostics(cache: object, peak = peakMemory()): Promise<number> {
     const start = performance.now();
-    const editor = await startEditor([folder], { command: [...peak.options, here('../../dist/server.js')], env: { ...cache, ...peak.env } });
+    const editor = await startEditor([folder], {
+      command: [...peak.options, here('../../dist/server.js')],
+      env: { ...cache, ...peak.env },
+    });
     await editor.open(file);
     await editor.diagnostics(file);
     const time = performance.now() - start;

@@ -7,7 +7,8 @@ import { scratchFolder } from './measure';
 const FILES_PER_FEATURE = 25;
 const CALL_FILES = 20;
 
-const lines = (count: number, line: (index: number) => string) => Array.from({ length: count }, (_, index) => line(index)).join('\n');
+const lines = (count: number, line: (index: number) => string) =>
+  Array.from({ length: count }, (_, index) => line(index)).join('\n');
 
 const SHARED = {
   'package.json': JSON.stringify({ name: 'generated', dependencies: { express: '^5.0.0', ioredis: '^5.4.0' } }),

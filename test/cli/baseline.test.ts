@@ -14,7 +14,10 @@ test('accepted findings stay accepted when they move or are reformatted, and the
   const app = accepted();
   const written = app.read('accepted.json');
   app.write('src/charts.ts', `// Moved.\n\n${CHARTS.replace("hgetall('plays')", 'hgetall(\n    "plays",\n  )')}`);
-  expect(app.keyheat('check')).toMatchObject({ status: 0, stdout: 'No new problems in 3 Redis calls.\nThe baseline accepts 2 findings.\n' });
+  expect(app.keyheat('check')).toMatchObject({
+    status: 0,
+    stdout: 'No new problems in 3 Redis calls.\nThe baseline accepts 2 findings.\n',
+  });
   expect(app.findings('', { cwd: 'src' })).toEqual([]);
   expect(app.findings('--no-baseline')).toHaveLength(2);
   app.keyheat('check --update-baseline');
@@ -42,7 +45,10 @@ test('an update drops what was fixed, and keeps the files that were not checked'
 
 test('--baseline names another file, which an update never overwrites unless it is a baseline', () => {
   const app = project(PLAYS);
-  expect(app.keyheat('check --update-baseline --baseline package.json')).toMatchObject({ status: 2, stderr: expect.stringContaining('not a Keyheat baseline') });
+  expect(app.keyheat('check --update-baseline --baseline package.json')).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('not a Keyheat baseline'),
+  });
   expect(app.read('package.json')).toBe(PLAYS['package.json']);
   app.keyheat('check --update-baseline --baseline src/known.json');
   expect(app.findings('--baseline src/known.json')).toEqual([]);
@@ -55,5 +61,8 @@ test('version 1 opens, as an editor may have saved it, and a later version asks 
   ] }`;
   const app = project({ ...PLAYS, 'one.json': stored, 'two.json': stored.replace('1', '2') });
   expect(app.findings('--baseline one.json')).toEqual(['src/charts.ts:4:16 unbounded-read']);
-  expect(app.keyheat('check --baseline two.json')).toMatchObject({ status: 2, stderr: expect.stringContaining('Update Keyheat') });
+  expect(app.keyheat('check --baseline two.json')).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('Update Keyheat'),
+  });
 });

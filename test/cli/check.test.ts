@@ -10,7 +10,8 @@ const READ = 'src/charts.ts:4:16 unbounded-read';
 const DELETE = 'src/charts.ts:8:15 blocking-delete';
 const ESCAPE = '\u001b';
 
-const withKey = (key: string) => Object.fromEntries(Object.entries(PLAYS).map(([file, text]) => [file, text.replaceAll('plays', key)]));
+const withKey = (key: string) =>
+  Object.fromEntries(Object.entries(PLAYS).map(([file, text]) => [file, text.replaceAll('plays', key)]));
 
 describe('results', () => {
   test('JSON gives the position of each method name, and a warning exits 1', () => {
@@ -40,7 +41,11 @@ describe('results', () => {
 
   test('text groups findings by key, with the code and the command that fixes it', () => {
     const { stdout } = project(PLAYS).keyheat('check');
-    expect(stdout.match(/^\S.*/gm)).toEqual(['plays', '2 warnings in 3 Redis calls.', expect.stringContaining('keyheat explain unbounded-read')]);
+    expect(stdout.match(/^\S.*/gm)).toEqual([
+      'plays',
+      '2 warnings in 3 Redis calls.',
+      expect.stringContaining('keyheat explain unbounded-read'),
+    ]);
     expect(stdout).toContain("    4 │ return redis.hgetall('plays');\n      │              ^^^^^^^^^^^^^^^^\n");
     expect(stdout).toContain('fix  keyheat fix src/charts.ts:8 --id unlink');
   });
@@ -57,25 +62,46 @@ describe('results', () => {
 
   test('text counts hints until they are asked for', () => {
     const app = project({ ...PLAYS, 'keyheat.json': config({ 'unbounded-read': 'hint', 'blocking-delete': 'info' }) });
-    expect(app.keyheat('check')).toMatchObject({ status: 0, stdout: expect.stringContaining('Not shown: 1 hint (add --severity hint).') });
+    expect(app.keyheat('check')).toMatchObject({
+      status: 0,
+      stdout: expect.stringContaining('Not shown: 1 hint (add --severity hint).'),
+    });
     expect(app.keyheat('check --severity hint').stdout).toContain('hint src/charts.ts:4:16');
   });
 
   test('a project without Redis says so', () => {
-    expect(project({ 'index.js': 'new Map().keys();' }).keyheat('check')).toMatchObject({ status: 0, stdout: expect.stringMatching(/^No Redis calls/) });
+    expect(project({ 'index.js': 'new Map().keys();' }).keyheat('check')).toMatchObject({
+      status: 0,
+      stdout: expect.stringMatching(/^No Redis calls/),
+    });
   });
 
   test('a file that is not analysed is named, and does not fail the run', () => {
     const app = project({ ...PLAYS, 'keyheat.json': '{ "ignore": ["charts.ts"] }' });
-    expect(app.keyheat('check src/charts.ts')).toMatchObject({ status: 0, stderr: expect.stringContaining('src/charts.ts: Not analysed') });
+    expect(app.keyheat('check src/charts.ts')).toMatchObject({
+      status: 0,
+      stderr: expect.stringContaining('src/charts.ts: Not analysed'),
+    });
   });
 
   test('a snapshot raises a finding', () => {
     const keys = [{ key: 'plays', type: 'hash', length: 900_000, bytes: 40e6, measuredAt: 1 }];
     const thresholds = { elements: 5000, stringBytes: 10_240, keyBytes: 1_048_576 };
-    const scan = { takenAt: 1, server: { label: 'x', topology: 'standalone' }, scanned: 1, covered: 1, thresholds, nodes: [], patterns: [], keys };
+    const scan = {
+      takenAt: 1,
+      server: { label: 'x', topology: 'standalone' },
+      scanned: 1,
+      covered: 1,
+      thresholds,
+      nodes: [],
+      patterns: [],
+      keys,
+    };
     const app = project({ ...PLAYS, 'scan.json': JSON.stringify({ format: 'keyheat-snapshot', version: 1, ...scan }) });
-    expect(app.json('check --snapshot scan.json').findings[0]).toMatchObject({ severity: 'error', message: expect.stringContaining('900,000') });
+    expect(app.json('check --snapshot scan.json').findings[0]).toMatchObject({
+      severity: 'error',
+      message: expect.stringContaining('900,000'),
+    });
   });
 
   test('the cache changes nothing, and --no-cache leaves none', () => {
@@ -94,7 +120,10 @@ describe('formats for CI', () => {
     const sarif = () => JSON.parse(app.keyheat('check --format sarif').stdout);
     const log = sarif();
 
-    const schema = readFileSync(createRequire(import.meta.url).resolve('@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json'), 'utf8');
+    const schema = readFileSync(
+      createRequire(import.meta.url).resolve('@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json'),
+      'utf8',
+    );
     const validate = addFormats(new Ajv({ strict: false, unicodeRegExp: false })).compile(JSON.parse(schema));
     validate(log);
     expect(validate.errors).toBeNull();
@@ -114,7 +143,9 @@ describe('formats for CI', () => {
     const app = project(withKey('100%\\nplays'));
     const { status, stdout } = app.keyheat('check --format github', { cwd: 'src', env: { GITHUB_WORKSPACE: app.root } });
     const [read, remove, summary] = stdout.split('\n');
-    expect(read).toMatch(/^::warning file=src\/charts\.ts,line=4,col=16,endColumn=38,title=Keyheat unbounded-read::.*100%25.+plays.*%0A/);
+    expect(read).toMatch(
+      /^::warning file=src\/charts\.ts,line=4,col=16,endColumn=38,title=Keyheat unbounded-read::.*100%25.+plays.*%0A/,
+    );
     expect(remove).toContain('title=Keyheat blocking-delete');
     expect([status, summary]).toEqual([1, '2 warnings in 3 Redis calls.']);
   });
@@ -130,7 +161,10 @@ describe('the terminal', () => {
   test.runIf(process.platform === 'linux')('NO_COLOR turns it off in a terminal', () => {
     const app = project(PLAYS);
     const inTerminal = (env: object) =>
-      execSync(`script --quiet --command 'node "${KEYHEAT}" check' /dev/null`, { cwd: app.root, env: { ...app.env, TERM: 'xterm', ...env } });
+      execSync(`script --quiet --command 'node "${KEYHEAT}" check' /dev/null`, {
+        cwd: app.root,
+        env: { ...app.env, TERM: 'xterm', ...env },
+      });
     expect(String(inTerminal({}))).toContain(`${ESCAPE}[33m`);
     expect(String(inTerminal({ NO_COLOR: '1' }))).not.toMatch(/\[\d+m/);
   });

@@ -56,12 +56,16 @@ export function project(files: Record<string, string | Buffer>, name = 'app') {
 
   /** The words are split at spaces, unless they come as a list. */
   function keyheat(words: string | string[], options: { cwd?: string; env?: object } = {}) {
-    const { status, stdout, stderr } = spawnSync(process.execPath, [KEYHEAT, ...(Array.isArray(words) ? words : words.split(' '))], {
-      cwd: path(options.cwd ?? '.'),
-      env: { ...env, ...options.env },
-      encoding: 'utf8',
-      maxBuffer: 2 ** 28,
-    });
+    const { status, stdout, stderr } = spawnSync(
+      process.execPath,
+      [KEYHEAT, ...(Array.isArray(words) ? words : words.split(' '))],
+      {
+        cwd: path(options.cwd ?? '.'),
+        env: { ...env, ...options.env },
+        encoding: 'utf8',
+        maxBuffer: 2 ** 28,
+      },
+    );
     return { status, stdout, stderr };
   }
 

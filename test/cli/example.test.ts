@@ -8,7 +8,7 @@ import { REPOSITORY, project } from './command';
 const node = (words: string[], cwd: string, env = {}) =>
   execFileSync(process.execPath, words, { cwd, env: { ...process.env, ...env }, encoding: 'utf8' });
 
-test("after the fixes that its README suggests, the example has none of those findings, compiles, and gives the same answers", async () => {
+test('after the fixes that its README suggests, the example compiles and gives the same answers', async () => {
   const app = project({});
   cpSync(join(REPOSITORY, 'test/example'), app.root, { recursive: true });
   symlinkSync(join(REPOSITORY, 'node_modules'), app.path('node_modules'));

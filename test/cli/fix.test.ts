@@ -38,21 +38,34 @@ test('--write keeps a byte-order mark, line ends, the mode and a symbolic link',
 });
 
 test('a column picks one of the calls on a line', () => {
-  const app = project({ ...PLAYS, 'src/charts.ts': "import { redis } from './redis';\nredis.del('plays'); redis.del('plays');\n" });
+  const app = project({
+    ...PLAYS,
+    'src/charts.ts': "import { redis } from './redis';\nredis.del('plays'); redis.del('plays');\n",
+  });
   app.keyheat('fix src/charts.ts:2:27 --id unlink --write');
   expect(app.read('src/charts.ts')).toContain("redis.del('plays'); redis.unlink('plays');");
 });
 
 test('--safe applies only safe fixes, in every file', () => {
   const app = project({ ...PLAYS, 'src/other.ts': CHARTS });
-  expect(app.json('fix --safe --write')).toMatchObject({ written: true, files: [{ file: 'src/charts.ts' }, { file: 'src/other.ts' }] });
+  expect(app.json('fix --safe --write')).toMatchObject({
+    written: true,
+    files: [{ file: 'src/charts.ts' }, { file: 'src/other.ts' }],
+  });
   expect(app.read('src/other.ts')).toBe(CHARTS.replace('.del(', '.unlink('));
 });
 
 test('a refusal exits 1 with its reason', () => {
-  const app = project({ ...PLAYS, 'src/ids.ts': "import { redis } from './redis';\nexport const nextId = () => redis.incr('ids');\n" });
+  const app = project({
+    ...PLAYS,
+    'src/ids.ts': "import { redis } from './redis';\nexport const nextId = () => redis.incr('ids');\n",
+  });
   const before = sources(app);
-  expect(app.keyheat('fix src/ids.ts:2 --id shard-counter --write')).toEqual({ status: 1, stdout: '', stderr: expect.stringMatching(/^refused: .*used/) });
+  expect(app.keyheat('fix src/ids.ts:2 --id shard-counter --write')).toEqual({
+    status: 1,
+    stdout: '',
+    stderr: expect.stringMatching(/^refused: .*used/),
+  });
   expect(app.json('fix src/charts.ts:8 --id floor-mod').refusal).toMatch(/does not suit.*unlink/);
   expect(sources(app)).toEqual(before);
 });

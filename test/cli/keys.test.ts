@@ -44,7 +44,10 @@ Keys that the code does not show
 
 test('--key finds the pattern of a live key, and --brief gives it one line', () => {
   const lines = project(FILES).keyheat('keys --key cart:42 --brief').stdout.split('\n');
-  expect(lines.slice(1, 3).map((line) => line.split(/ {2,}/))).toEqual([['cart:*', 'set', 'per-entity', '1', '0', 'expires'], ['']]);
+  expect(lines.slice(1, 3).map((line) => line.split(/ {2,}/))).toEqual([
+    ['cart:*', 'set', 'per-entity', '1', '0', 'expires'],
+    [''],
+  ]);
 });
 
 test('text leaves out the keys of tests, and says so', () => {

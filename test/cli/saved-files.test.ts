@@ -16,9 +16,14 @@ test.each([
 });
 
 test('after an emoji, columns count UTF-16 units and the underline counts cells', () => {
-  const app = project({ ...PLAYS, 'src/charts.ts': "import { redis } from './redis';\n\tconst all = { '🎵曲':\tredis.hgetall('plays') };\nexport { all };\n" });
+  const app = project({
+    ...PLAYS,
+    'src/charts.ts': "import { redis } from './redis';\n\tconst all = { '🎵曲':\tredis.hgetall('plays') };\nexport { all };\n",
+  });
   expect(app.findings()).toEqual(['src/charts.ts:2:29 unbounded-read']);
-  expect(app.keyheat('check').stdout).toContain(`│ const all = { '🎵曲': redis.hgetall('plays') };\n      │ ${' '.repeat(28)}^^^^^^^^^^^^^^^^\n`);
+  expect(app.keyheat('check').stdout).toContain(
+    `│ const all = { '🎵曲': redis.hgetall('plays') };\n      │ ${' '.repeat(28)}^^^^^^^^^^^^^^^^\n`,
+  );
 });
 
 test('spaces and accents in paths are kept, and quoted in the suggested command', () => {

@@ -10,7 +10,8 @@ function ruleTable(): string {
 |---|---|
 ${rows.join('\n')}
 
-A finding's severity follows [its evidence](../evidence.md). [Configuration](../configuration.md) shows how to change it, or suppress the finding.
+A finding's severity follows [its evidence](../evidence.md).
+[Configuration](../configuration.md) shows how to change it, or suppress the finding.
 `;
 }
 

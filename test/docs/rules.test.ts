@@ -12,7 +12,10 @@ async function runExample(page: string, heading: string) {
   const lines = new RegExp(`^## ${heading}$.*?^\`\`\`ts\n(.*?)^\`\`\``, 'ms').exec(page)[1].split('\n');
   const { root } = project({ 'package.json': '{}', 'src/app.ts': lines.map((line) => line.replace(MARK, '')).join('\n') });
   const engine = new Engine({ roots: [root], cache: false });
-  const measured = [...page.matchAll(/<!-- measured: (.*) -->/g)].map(([, key]) => ({ ...JSON.parse(key), measuredAt: Date.now() }));
+  const measured = [...page.matchAll(/<!-- measured: (.*) -->/g)].map(([, key]) => ({
+    ...JSON.parse(key),
+    measuredAt: Date.now(),
+  }));
   engine.setMeasurements({ keys: measured });
   const analysis = await engine.analyse();
   expect(analysis.keyMap.calls).not.toEqual([]);
@@ -38,7 +41,14 @@ describe.each(RULES)('the page of $id', ({ id }) => {
   });
 
   test('has every section', () => {
-    expect(page.match(/^#+ .*/gm)).toEqual([`# ${id}`, '## Why it hurts', '## Bad', '## Good', '## Fixes', '## When to ignore it']);
+    expect(page.match(/^#+ .*/gm)).toEqual([
+      `# ${id}`,
+      '## Why it hurts',
+      '## Bad',
+      '## Good',
+      '## Fixes',
+      '## When to ignore it',
+    ]);
   });
 });
 

@@ -9,7 +9,10 @@ const times = (count, each) => Promise.all(Array.from({ length: count }, (_, ind
 
 async function seed(redis) {
   await redis.set('shop:settings', JSON.stringify({ currency: 'EUR', banner: 'Free delivery on Fridays' }));
-  await redis.hset('product:views', new Map(Array.from({ length: VIEWED_PRODUCTS }, (_, id) => [`p${id}`, Math.ceil(50_000 / (id + 1))])));
+  await redis.hset(
+    'product:views',
+    new Map(Array.from({ length: VIEWED_PRODUCTS }, (_, id) => [`p${id}`, Math.ceil(50_000 / (id + 1))])),
+  );
   await times(100, async (id) => {
     const product = JSON.stringify({ id: `p${id}`, name: `Product ${id}`, cents: 250 + id * 10 });
     await times(4, (copy) => redis.set(`{product:p${id}}:${copy}`, product));

@@ -4,18 +4,26 @@ import { reportHtml } from '../../server/src/report/html';
 import { SCAN, TRIAGE } from './reports';
 
 const options = { root: '/shop' };
-const words = (page: string) => page.replace(/<style>.*<\/style>/s, '').replace(/<[^>]+>/g, ' ').replace(/\s+/g, ' ');
+const words = (page: string) =>
+  page
+    .replace(/<style>.*<\/style>/s, '')
+    .replace(/<[^>]+>/g, ' ')
+    .replace(/\s+/g, ' ');
 
 /** The report with `text` added to every string that a server or a workspace supplies. */
 function withText<T>(report: T, text: string): T {
   const fixed = ['kind', 'state', 'origin', 'severity'];
-  return JSON.parse(JSON.stringify(report), (name, value) => (typeof value === 'string' && !fixed.includes(name) ? value + text : value));
+  return JSON.parse(JSON.stringify(report), (name, value) =>
+    typeof value === 'string' && !fixed.includes(name) ? value + text : value,
+  );
 }
 
 describe.each([SCAN, TRIAGE])('the page of a $kind', (report) => {
   test('loads nothing, and allows only its own style sheet', () => {
     const page = reportHtml(report, options);
-    const hash = createHash('sha256').update(/<style>(.*)<\/style>/s.exec(page)[1]).digest('base64');
+    const hash = createHash('sha256')
+      .update(/<style>(.*)<\/style>/s.exec(page)[1])
+      .digest('base64');
     expect(page).toContain(`content="default-src 'none'; style-src 'sha256-${hash}';`);
     expect(page).not.toMatch(/<script|<link|<img|\sstyle=|\son\w+=|url\(/);
   });
@@ -38,12 +46,23 @@ test('a scan shows load per node, memory by pattern and the top keys', () => {
   const shown = words(reportHtml(SCAN, options));
   expect(shown).toContain('10.0.1.12:6379 100% 401,371 185 MB');
   expect(shown).toContain('bull:mail:* Written by BullMQ 400,000 140 MB · 35%');
-  expect(shown).toContain('product:views hash · 910,000 fields · 10.0.1.12:6379 HGETALL src/reports.ts:5 warning: unbounded-read 48 MB');
+  expect(shown).toContain(
+    'product:views hash · 910,000 fields · 10.0.1.12:6379 HGETALL src/reports.ts:5 warning: unbounded-read 48 MB',
+  );
   expect(shown).toContain('cart:c13');
 });
 
 test('an unfinished, empty scan says how much it covers', () => {
-  const empty = { ...SCAN, state: 'cancelled', covered: 0.25, bytes: 0, big: [], hot: [], patterns: [], nodes: [] } as typeof SCAN;
+  const empty = {
+    ...SCAN,
+    state: 'cancelled',
+    covered: 0.25,
+    bytes: 0,
+    big: [],
+    hot: [],
+    patterns: [],
+    nodes: [],
+  } as typeof SCAN;
   const page = reportHtml(empty, options);
   expect(words(page)).toContain('The scan was cancelled: these results cover 25% of the keys.');
   expect(page).not.toMatch(/NaN|undefined|Infinity/);

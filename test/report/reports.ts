@@ -8,16 +8,45 @@ const NODES = ['10.0.1.11:6379', '10.0.1.12:6379', '10.0.1.13:6379'];
 const server = { label: NODES[0], topology: 'cluster', product: 'Redis 8.0.2', policy: 'allkeys-lfu' } as const;
 
 function line(file: string, number: number, command: string, rule?: string): CodeLine {
-  const at = { file: `/shop/src/${file}`, start: number * 40, end: number * 40 + 9, line: number, column: 7, endLine: number, endColumn: 16 };
-  return { at, command, access: 'read', finding: rule ? { rule, severity: 'warning', message: 'It is "big".', fixes: ['scan'] } : undefined };
+  const at = {
+    file: `/shop/src/${file}`,
+    start: number * 40,
+    end: number * 40 + 9,
+    line: number,
+    column: 7,
+    endLine: number,
+    endColumn: 16,
+  };
+  return {
+    at,
+    command,
+    access: 'read',
+    finding: rule ? { rule, severity: 'warning', message: 'It is "big".', fixes: ['scan'] } : undefined,
+  };
 }
 
 const readViews = line('reports.ts', 5, 'HGETALL', 'unbounded-read');
 const readSettings = line('settings.ts', 10, 'GET', 'hot-read');
 const readCart = line('customers.ts', 20, 'HGETALL');
 const measured = { measuredAt: NOW, node: NODES[1] };
-const views = { ...measured, key: 'product:views', pattern: 'product:views', type: 'hash', bytes: 48 * MB, length: 910_000, at: readViews.at };
-const settings = { ...measured, key: 'shop:settings', pattern: 'shop:settings', type: 'string', bytes: 96, freq: 255, at: readSettings.at };
+const views = {
+  ...measured,
+  key: 'product:views',
+  pattern: 'product:views',
+  type: 'hash',
+  bytes: 48 * MB,
+  length: 910_000,
+  at: readViews.at,
+};
+const settings = {
+  ...measured,
+  key: 'shop:settings',
+  pattern: 'shop:settings',
+  type: 'string',
+  bytes: 96,
+  freq: 255,
+  at: readSettings.at,
+};
 const carts = Array.from({ length: 14 }, (_, id) => ({
   ...measured,
   key: `cart:c${id}`,
@@ -56,7 +85,13 @@ export const SCAN: ScanReport = {
   big: [views, ...carts],
   bigCount: 15,
   hot: [settings, { ...measured, key: 'tmp:17', pattern: 'tmp:*', type: 'string', freq: 48 }],
-  notices: [{ kind: 'lazy-free', text: 'This server frees memory on `DEL` while clients wait.', command: 'CONFIG SET lazyfree-lazy-user-del yes' }],
+  notices: [
+    {
+      kind: 'lazy-free',
+      text: 'This server frees memory on `DEL` while clients wait.',
+      command: 'CONFIG SET lazyfree-lazy-user-del yes',
+    },
+  ],
 };
 
 export const TRIAGE: TriageReport = {
@@ -65,13 +100,39 @@ export const TRIAGE: TriageReport = {
   startedAt: NOW,
   seconds: 4.2,
   nodes: [
-    { address: NODES[0], role: 'primary', opsPerSecond: 4100, cpu: 0.08, bytesOutPerSecond: MB, usedMemory: 110 * MB, clients: 40 },
-    { address: NODES[1], role: 'primary', opsPerSecond: 61_000, cpu: 0.97, bytesOutPerSecond: 90 * MB, usedMemory: 185 * MB, maxMemory: 200 * MB },
+    {
+      address: NODES[0],
+      role: 'primary',
+      opsPerSecond: 4100,
+      cpu: 0.08,
+      bytesOutPerSecond: MB,
+      usedMemory: 110 * MB,
+      clients: 40,
+    },
+    {
+      address: NODES[1],
+      role: 'primary',
+      opsPerSecond: 61_000,
+      cpu: 0.97,
+      bytesOutPerSecond: 90 * MB,
+      usedMemory: 185 * MB,
+      maxMemory: 200 * MB,
+    },
     { address: NODES[2], role: 'primary', failure: 'It did not answer within 2 s.' },
   ],
   busiest: NODES[1],
   covered: 0.6,
-  slowLog: [{ node: NODES[1], command: 'HGETALL', key: 'product:views', count: 12, slowestMicros: 410_000, lastAt: NOW - 9000, line: readViews }],
+  slowLog: [
+    {
+      node: NODES[1],
+      command: 'HGETALL',
+      key: 'product:views',
+      count: 12,
+      slowestMicros: 410_000,
+      lastAt: NOW - 9000,
+      line: readViews,
+    },
+  ],
   sample: { method: 'MONITOR', seconds: 2 },
   suspects: [
     {

@@ -42,7 +42,10 @@ export async function analyseProjects(paths: string[], options: AnalyseOptions =
     const analysis = await withProgress(`Analysing ${root}`, () => engine.analyse());
     const isAsked = (file: string): boolean => asked.some((path) => isWithin(path, withForwardSlashes(file)));
     const leftOut = asked.filter((path) => statSync(path).isFile() && !analysis.covers(path));
-    const problems = [...analysis.problems.filter(({ file }) => isAsked(file)), ...leftOut.map((file) => ({ file, message: LEFT_OUT }))];
+    const problems = [
+      ...analysis.problems.filter(({ file }) => isAsked(file)),
+      ...leftOut.map((file) => ({ file, message: LEFT_OUT })),
+    ];
     for (const { file, message } of uniqueBy(problems, ({ file }) => file)) printNote(safe(`${shownPath(file)}: ${message}`));
     projects.push({ root, analysis, isAsked });
   }

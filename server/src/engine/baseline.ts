@@ -25,14 +25,23 @@ export interface BaselineEntry {
 /** The code of a finding without what a formatter changes: spacing, the kind of quote and trailing commas. */
 export function codeOf(analysis: Analysis, { at }: Finding): string {
   const written = analysis.text(at.file)?.slice(at.start, at.end) ?? '';
-  const plain = written.replace(/\s+/g, '').replaceAll('"', "'").replace(/,(?=[)\]}])/g, '');
+  const plain = written
+    .replace(/\s+/g, '')
+    .replaceAll('"', "'")
+    .replace(/,(?=[)\]}])/g, '');
   return plain.slice(0, CODE_LENGTH);
 }
 
 function entryOf(analysis: Analysis, finding: Finding, baseline: string): BaselineEntry {
   const { at, rule, severity } = finding;
   const within = analysis.keyMap.callsIn(at.file).find((call) => call.at.start === at.start)?.within?.name;
-  return { file: relative(dirname(baseline), at.file).replaceAll(sep, '/'), rule, severity, code: codeOf(analysis, finding), within };
+  return {
+    file: relative(dirname(baseline), at.file).replaceAll(sep, '/'),
+    rule,
+    severity,
+    code: codeOf(analysis, finding),
+    within,
+  };
 }
 
 const identity = ({ file, rule, code }: BaselineEntry): string => `${file}\n${rule}\n${code}`;
@@ -51,7 +60,8 @@ function parseBaseline(baseline: string, text: string): BaselineEntry[] {
     throw new UserError(`The baseline ${baseline} is not valid JSON at line ${line}.`);
   }
   if (stored?.format !== FORMAT) throw new UserError(`${baseline} is not a Keyheat baseline.`);
-  if (stored.version > VERSION) throw new UserError(`The baseline ${baseline} was written by a later Keyheat. Update Keyheat to read it.`);
+  if (stored.version > VERSION)
+    throw new UserError(`The baseline ${baseline} was written by a later Keyheat. Update Keyheat to read it.`);
   if (!Array.isArray(stored.findings) || !stored.findings.every(isEntry)) {
     throw new UserError(`The baseline ${baseline} is damaged: each of its findings needs a file, a rule, a severity and code.`);
   }

@@ -28,7 +28,10 @@ function editorLink({ file, line, column }: Location): string {
 }
 
 /** A scan or a triage as one self-contained page, for a file or for the editor's webview. */
-export function reportHtml(report: ScanReport | TriageReport, { root = process.cwd(), link = editorLink }: PageOptions = {}): string {
+export function reportHtml(
+  report: ScanReport | TriageReport,
+  { root = process.cwd(), link = editorLink }: PageOptions = {},
+): string {
   const linkTo: LinkTo = (at) => {
     const path = isAbsolute(at.file) ? relative(root, at.file).replaceAll(sep, '/') : at.file;
     return html`<a href="${link(at)}">${path}:${at.line}</a>`;

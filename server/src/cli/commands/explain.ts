@@ -9,7 +9,15 @@ export function addExplain(program: Command): void {
     .command('explain')
     .description('tell what a rule flags, why it matters and when to ignore it')
     .addArgument(new Argument('[rule]', 'without one, list the rules').choices(RULES.map(({ id }) => id)))
-    .action((id?: string) => print(id ? ruleMarkdown(id).trimEnd().replace(/^#+ .*/gm, colour.bold) : ruleList()));
+    .action((id?: string) =>
+      print(
+        id
+          ? ruleMarkdown(id)
+              .trimEnd()
+              .replace(/^#+ .*/gm, colour.bold)
+          : ruleList(),
+      ),
+    );
 }
 
 function ruleList(): string[] {

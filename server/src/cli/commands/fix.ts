@@ -6,7 +6,9 @@ export function addFix(program: Command): void {
   program
     .command('fix')
     .summary('rewrite a call, and every other use of its key that must change')
-    .description('Prints a fix as a diff, or applies it. Without --id it lists the fixes for the line. A refusal exits 1 with the reason.')
+    .description(
+      'Prints a fix as a diff, or applies it. Without --id it lists the fixes for the line. A refusal exits 1 with the reason.',
+    )
     .argument('[place]', 'FILE:LINE or FILE:LINE:COLUMN; with --safe, a file or folder')
     .option('--id <fix>', 'the fix or recipe, as `keyheat check` names it')
     .addOption(new Option('--safe', 'every safe fix that answers a finding').conflicts('id'))

@@ -15,7 +15,8 @@ export interface Place {
 
 export function parsePlace(place = ''): Place {
   const [, path, line, column] = /^(.+?):([1-9]\d*)(?::([1-9]\d*))?$/.exec(place) ?? [];
-  if (!path) throw new UserError('Name the call as FILE:LINE, such as src/views.ts:20, or add --safe to fix a whole file or folder.');
+  if (!path)
+    throw new UserError('Name the call as FILE:LINE, such as src/views.ts:20, or add --safe to fix a whole file or folder.');
   const file = existingPath(path);
   if (!statSync(file).isFile()) throw new UserError(`\`${path}\` is not a file.`);
   return { file, line: Number(line), column: column ? Number(column) : undefined };
@@ -33,6 +34,7 @@ export function offersAt(analysis: Analysis, { file, line, column }: Place): Fix
   if (offers.length === 0 && !analysis.keyMap.callsIn(file).some(({ at }) => at.line <= line && line <= at.endLine)) {
     throw new UserError(`There is no Redis call or finding at ${shownPath(file)}:${line}${column ? `:${column}` : ''}.`);
   }
-  const distance = ({ target }: FixOffer): number => Number(point === undefined ? target.offset < start : target.offset !== point);
+  const distance = ({ target }: FixOffer): number =>
+    Number(point === undefined ? target.offset < start : target.offset !== point);
   return offers.toSorted((a, b) => distance(a) - distance(b));
 }

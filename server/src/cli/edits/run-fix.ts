@@ -28,7 +28,8 @@ function checkId(id: string): void {
 
 function listOffers(offers: FixOffer[], format: FixOptions['format']): void {
   const distinct = uniqueBy(offers, ({ id }) => id);
-  if (format === 'json') return printJson({ fixes: distinct.map(({ id, title, grade, rules, refusal }) => ({ id, title, grade, rules, refusal })) });
+  if (format === 'json')
+    return printJson({ fixes: distinct.map(({ id, title, grade, rules, refusal }) => ({ id, title, grade, rules, refusal })) });
   const lines = distinct.flatMap(({ id, title, grade, refusal }) => [
     `${refusal ? colour.dim(id) : colour.bold(colour.green(id))} ${colour.dim(`(${grade})`)}`,
     ...paragraph(safe(title), '    '),
@@ -61,9 +62,12 @@ function deliver(result: FixResult, { write = false, format }: FixOptions): void
 
   const files = changes.map(({ file, before }) => ({ file: shownPath(file), created: before === undefined }));
   if (format === 'json') return printJson({ title: result.title, written: write, files, diff });
-  if (write) return print([safe(result.title), ...files.map(({ file, created }) => `  ${created ? 'created' : 'changed'} ${safe(file)}`)]);
+  if (write)
+    return print([safe(result.title), ...files.map(({ file, created }) => `  ${created ? 'created' : 'changed'} ${safe(file)}`)]);
   process.stdout.write(shownDiff(diff));
-  printStatus(errorColour.bold(safe(result.title)) + (changes.length > 0 ? '\nNothing was changed. Add --write to apply it.' : ''));
+  printStatus(
+    errorColour.bold(safe(result.title)) + (changes.length > 0 ? '\nNothing was changed. Add --write to apply it.' : ''),
+  );
 }
 
 export async function runFix(where: string | undefined, options: FixOptions): Promise<void> {

@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { withoutBaselined } from '../../engine/baseline';
+import { UserError } from '../../model/errors';
 import { rank, type Severity } from '../../model/finding';
 import type { Measurements } from '../../model/measurement';
 import { EXIT } from '../exit-code';
@@ -30,7 +31,8 @@ function collect(projects: Project[], lowest: Severity, baseline: CheckOptions['
   for (const { analysis, isAsked } of projects) {
     const all = analysis.findings().filter(({ at }) => isAsked(at.file));
     const fresh = baseline === false ? all : withoutBaselined(analysis, all, baseline);
-    for (const finding of fresh) (rank(finding.severity) >= rank(lowest) ? result.shown : result.hidden).push({ finding, analysis });
+    for (const finding of fresh)
+      (rank(finding.severity) >= rank(lowest) ? result.shown : result.hidden).push({ finding, analysis });
     result.baselined += all.length - fresh.length;
     result.calls += analysis.keyMap.calls.filter(({ at, role }) => role !== 'caller' && isAsked(at.file)).length;
   }
@@ -44,6 +46,7 @@ async function measurementsIn(snapshot?: string): Promise<Measurements | undefin
 }
 
 export async function runCheck(paths: string[], options: CheckOptions): Promise<void> {
+  if (options.updateBaseline && options.baseline === false) throw new UserError('Give --update-baseline or --no-baseline, not both.');
   const baseline = options.baseline && resolve(options.baseline);
   const projects = await analyseProjects(paths, { cache: options.cache, measurements: await measurementsIn(options.snapshot) });
   if (options.updateBaseline) return (await import('./update-baseline')).updateBaselines(projects, baseline || undefined);

@@ -42,7 +42,9 @@ function results(shown: Reported[]): object[] {
         physicalLocation: physicalLocation(other.at),
         message: message(other.message),
       })),
-      partialFingerprints: { 'keyheatCode/v1': `${createHash('sha256').update(identity).digest('hex').slice(0, 32)}:${occurrence}` },
+      partialFingerprints: {
+        'keyheatCode/v1': `${createHash('sha256').update(identity).digest('hex').slice(0, 32)}:${occurrence}`,
+      },
       properties: { severity: finding.severity, key: finding.key, fixes: finding.fixes },
     };
   });

@@ -1,4 +1,5 @@
-import { join } from 'node:path';
+import { mkdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { baselineEntries, updatedBaseline, type BaselineEntry } from '../../engine/baseline';
 import { counted } from '../../report/figures';
@@ -31,9 +32,14 @@ export function updateBaselines(projects: Project[], override?: string): void {
   }
 
   for (const [baseline, entries] of entriesOf) {
-    writeFileAtomic.sync(baseline, updatedBaseline(baseline, entries, (file) => projects.some(({ isAsked }) => isAsked(file))));
+    mkdirSync(dirname(baseline), { recursive: true });
+    writeFileAtomic.sync(
+      baseline,
+      updatedBaseline(baseline, entries, (file) => projects.some(({ isAsked }) => isAsked(file))),
+    );
     const name = safe(shownPath(baseline));
     print(`Accepted ${counted(entries.length, 'finding')} in ${name}.`);
-    if (!configured.has(baseline)) print(`Pass --baseline ${shellWord(name)}, or name it under \`baseline\` in keyheat.json so that the editor uses it too.`);
+    if (!configured.has(baseline))
+      print(`Pass --baseline ${shellWord(name)}, or name it under \`baseline\` in keyheat.json so that the editor uses it too.`);
   }
 }

@@ -37,7 +37,10 @@ function inventoryOf({ analysis, isAsked }: Project, { key: wanted, tests }: Sel
     wanted === undefined || (entry !== undefined && (matches.has(entry) || entry.pattern.glob.includes(wanted)));
 
   const findings = analysis.findings().filter(({ severity }) => severity !== 'hint');
-  const findingsAt = groupBy(findings.sort((a, b) => rank(b.severity) - rank(a.severity)), ({ at }) => locationId(at));
+  const findingsAt = groupBy(
+    findings.sort((a, b) => rank(b.severity) - rank(a.severity)),
+    ({ at }) => locationId(at),
+  );
   const withFinding = (use: Use): ListedKey['uses'][number] => ({
     ...use,
     finding: findingsAt.get(locationId(use.call.at))?.find(({ key }) => key === undefined || key === use.key.pattern.glob),

@@ -15,8 +15,10 @@ const LONGEST_KEY = 80;
 
 const untitled = (count: number): Column[] => Array.from({ length: count }, () => ({ title: '' }));
 const lineOf = ({ at }: Call): string => safe(`${shownPath(at.file)}:${at.line}`);
-const nameOf = ({ prefix, pattern }: KeyEntry): string => colour.dim(safe(prefix?.glob ?? '')) + colour.bold(safe(pattern.glob, LONGEST_KEY));
-const flag = (finding?: Finding): string => (finding ? SEVERITY_COLOUR[finding.severity](`${finding.severity} ${finding.rule}`) : '');
+const nameOf = ({ prefix, pattern }: KeyEntry): string =>
+  colour.dim(safe(prefix?.glob ?? '')) + colour.bold(safe(pattern.glob, LONGEST_KEY));
+const flag = (finding?: Finding): string =>
+  finding ? SEVERITY_COLOUR[finding.severity](`${finding.severity} ${finding.rule}`) : '';
 
 function boundsOf({ members, caps, expiries, removals }: KeyEntry): string[] {
   const bounds = { 'fixed members': members === 'fixed', capped: caps.length > 0, expires: expiries.length > 0 };
@@ -27,7 +29,12 @@ function boundsOf({ members, caps, expiries, removals }: KeyEntry): string[] {
 
 function factsOf(entry: KeyEntry): string {
   const holes = holesOf(entry.pattern).map(({ name }) => safe(name || '?', 30));
-  const facts = [entry.types.join(' or '), scopeOf(entry.pattern), ...boundsOf(entry), holes.length > 0 ? `* is ${holes.join(', ')}` : ''];
+  const facts = [
+    entry.types.join(' or '),
+    scopeOf(entry.pattern),
+    ...boundsOf(entry),
+    holes.length > 0 ? `* is ${holes.join(', ')}` : '',
+  ];
   return facts.filter(Boolean).join(' · ');
 }
 

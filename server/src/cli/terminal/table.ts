@@ -9,7 +9,9 @@ export interface Column {
 /** Lines of aligned cells, which must already be `safe`, and may be coloured. Columns with no titles get no heading. */
 export function table(columns: Column[], rows: string[][], indent = ''): string[] {
   const heading = columns.some(({ title }) => title) ? [columns.map(({ title }) => colour.dim(title))] : [];
-  const lines = [...heading, ...rows].map((row) => columns.map((_, at) => ({ text: row[at] ?? '', width: stringWidth(row[at] ?? '') })));
+  const lines = [...heading, ...rows].map((row) =>
+    columns.map((_, at) => ({ text: row[at] ?? '', width: stringWidth(row[at] ?? '') })),
+  );
   const widths = columns.map((_, at) => lines.reduce((widest, cells) => Math.max(widest, cells[at].width), 0));
   return lines.map((cells) => {
     const padded = cells.map(({ text, width }, at) => {

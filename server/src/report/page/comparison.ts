@@ -30,6 +30,10 @@ export function comparisonBody(title: string, { before, after, keys, patterns, c
     html`<h1>${title}</h1><p class="muted">From ${formatTime(before.takenAt)} to ${formatTime(after.takenAt)}</p>`,
     caveats.map((caveat) => html`<p class="notice">${caveat}</p>`),
     section('Big and hot keys', keys.length === 0 && 'Neither scan lists one.', keys.length > 0 && table(keyColumns, keys)),
-    section('Memory by pattern', patterns.length === 0 && 'Nothing has changed.', patterns.length > 0 && table(patternColumns, patterns)),
+    section(
+      'Memory by pattern',
+      patterns.length === 0 && 'Nothing has changed.',
+      patterns.length > 0 && table(patternColumns, patterns),
+    ),
   ];
 }

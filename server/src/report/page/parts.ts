@@ -43,7 +43,8 @@ export function greatest(figures: (number | undefined)[]): number {
 /** Rows past the first few are folded away. */
 export function table<Row>(columns: Column<Row>[], rows: Row[], openRows = OPEN_ROWS): Markup {
   const heading = columns.map(({ title, kind }) => html`<th scope="col" class="${kind}">${title}</th>`);
-  const row = (data: Row): Markup => html`<tr>${columns.map(({ kind, cell }) => html`<td class="${kind}">${cell(data)}</td>`)}</tr>\n`;
+  const row = (data: Row): Markup =>
+    html`<tr>${columns.map(({ kind, cell }) => html`<td class="${kind}">${cell(data)}</td>`)}</tr>\n`;
   const part = (some: Row[]): Markup => html`<table><thead><tr>${heading}</tr></thead><tbody>${some.map(row)}</tbody></table>`;
   const rest = rows.slice(openRows);
   const folded = rest.length > 0 && html`<details><summary>${formatCount(rest.length)} more</summary>${part(rest)}</details>`;
@@ -63,7 +64,9 @@ export function heading(title: string, report: { server: ServerSummary; startedA
 }
 
 export function totals(figures: Record<string, string | undefined>): Markup {
-  const tiles = Object.entries(figures).map(([name, figure]) => figure !== undefined && html`<div><dt>${name}</dt><dd>${figure}</dd></div>`);
+  const tiles = Object.entries(figures).map(
+    ([name, figure]) => figure !== undefined && html`<div><dt>${name}</dt><dd>${figure}</dd></div>`,
+  );
   return html`<dl class="totals">${tiles}</dl>`;
 }
 
@@ -76,9 +79,9 @@ export function notices(list: Notice[]): Content {
 }
 
 export function codeLine({ at, command, finding }: CodeLine, linkTo: LinkTo): Markup {
-  const isNoteworthy = finding !== undefined && finding.severity !== 'hint';
+  const flag = finding && finding.severity !== 'hint' && badge(`${finding.severity}: ${finding.rule}`, finding.severity);
   return html`<div><span class="muted">${command}</span> ${linkTo(at)}
-    ${isNoteworthy && html`<span title="${finding.message}">${badge(`${finding.severity}: ${finding.rule}`, finding.severity)}</span>`}</div>`;
+    ${flag && html`<span title="${finding.message}">${flag}</span>`}</div>`;
 }
 
 /** The first `shown` lines, and the others folded away. */

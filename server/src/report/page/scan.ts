@@ -37,23 +37,33 @@ function keyColumns({ patterns, nodes }: ScanReport, linkTo: LinkTo): Column<Rep
     const line = group?.lines.find((other) => locationId(other.at) === locationId(at));
     return line ? codeLine(line, linkTo) : html`<div>${linkTo(at)}</div>`;
   };
-  const facts = (key: ReportedKey): string => [key.type, formatLength(key), nodes.length > 1 && key.node].filter(Boolean).join(' · ');
+  const facts = (key: ReportedKey): string =>
+    [key.type, formatLength(key), nodes.length > 1 && key.node].filter(Boolean).join(' · ');
   return [{ title: 'Key', cell: (key) => html`${keyName(key.key)} <span class="muted">${facts(key)}</span>${source(key)}` }];
 }
 
 function bigSection(report: ScanReport, linkTo: LinkTo): Markup {
   const { big, thresholds } = report;
-  const limits = `${counted(thresholds.elements, 'element')}, ${formatBytes(thresholds.stringBytes)} for a string, or ${formatBytes(thresholds.keyBytes)}`;
+  const { elements, stringBytes, keyBytes } = thresholds;
+  const limits = `${counted(elements, 'element')}, ${formatBytes(stringBytes)} for a string, or ${formatBytes(keyBytes)}`;
   if (big.length === 0) return section('Big keys', `No key was found over ${limits}.`);
   const most = greatest(big.map(({ bytes }) => bytes));
   const size = (key: ReportedKey): Content =>
-    key.bytes !== undefined && chart(formatBytes(key.bytes), key.bytes / most, sizeRatio(key, thresholds) >= 10 ? 'error' : 'warning');
-  return section('Big keys', `Over ${limits}.`, table([...keyColumns(report, linkTo), { title: 'Memory', kind: 'chart', cell: size }], big));
+    key.bytes !== undefined &&
+    chart(formatBytes(key.bytes), key.bytes / most, sizeRatio(key, thresholds) >= 10 ? 'error' : 'warning');
+  return section(
+    'Big keys',
+    `Over ${limits}.`,
+    table([...keyColumns(report, linkTo), { title: 'Memory', kind: 'chart', cell: size }], big),
+  );
 }
 
 function hotSection(report: ScanReport, linkTo: LinkTo): Markup {
   if (report.hot.length === 0) {
-    return section('Hottest keys', report.notices.some(({ kind }) => kind === 'no-lfu') ? 'Heat was not measured.' : 'None to list.');
+    return section(
+      'Hottest keys',
+      report.notices.some(({ kind }) => kind === 'no-lfu') ? 'Heat was not measured.' : 'None to list.',
+    );
   }
   const heat = ({ freq = 0 }: ReportedKey): Markup => chart(`${freq} of 255`, freq / 255, 'warning');
   const columns: Column<ReportedKey>[] = [...keyColumns(report, linkTo), { title: 'OBJECT FREQ', kind: 'chart', cell: heat }];
@@ -63,7 +73,8 @@ function hotSection(report: ScanReport, linkTo: LinkTo): Markup {
 function patternsSection({ patterns, bytes: total }: ScanReport, linkTo: LinkTo): Content {
   const name = (group: PatternUsage): Markup => html`${keyName(group.pattern)}
     ${group.bigKeys > 0 && badge(counted(group.bigKeys, 'big key'), 'warning')}${origin(group)}${codeLines(group.lines, linkTo, 1)}`;
-  const memory = ({ bytes }: PatternUsage): Content => total > 0 && chart(`${formatBytes(bytes)} · ${formatShare(bytes / total)}`, bytes / total);
+  const memory = ({ bytes }: PatternUsage): Content =>
+    total > 0 && chart(`${formatBytes(bytes)} · ${formatShare(bytes / total)}`, bytes / total);
   const columns: Column<PatternUsage>[] = [
     { title: 'Pattern', cell: name },
     { title: 'Keys', kind: 'figure', cell: ({ keys }) => formatCount(keys) },
@@ -73,13 +84,15 @@ function patternsSection({ patterns, bytes: total }: ScanReport, linkTo: LinkTo)
 }
 
 export function scanBody(title: string, report: ScanReport, linkTo: LinkTo): Content {
+  const covered = formatShare(report.covered);
   const unfinished = UNFINISHED[report.state];
   return [
     heading(title, report),
-    unfinished && html`<p class="notice warning" role="status">${unfinished}: these results cover ${formatShare(report.covered)} of the keys.</p>`,
+    unfinished &&
+      html`<p class="notice warning" role="status">${unfinished}: these results cover ${covered} of the keys.</p>`,
     totals({
       'Keys scanned': formatCount(report.scanned),
-      Covered: formatShare(report.covered),
+      Covered: covered,
       Memory: report.bytes > 0 ? formatBytes(report.bytes) : undefined,
       'Big keys': formatCount(report.bigCount),
     }),

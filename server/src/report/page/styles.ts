@@ -26,7 +26,9 @@ p { margin: 0.25rem 0; }
 ul { margin: 0; padding: 0; list-style: none; }
 code { padding: 0; color: inherit; background: none; font-family: var(--vscode-editor-font-family, ui-monospace, monospace); }
 .key { font-weight: 600; unicode-bidi: isolate; }
-.command { display: block; width: fit-content; margin-top: 0.25rem; padding: 0.15rem 0.5rem; background: var(--wash); user-select: all; }
+.command {
+  display: block; width: fit-content; margin-top: 0.25rem; padding: 0.15rem 0.5rem; background: var(--wash); user-select: all;
+}
 .muted, th, dt { color: var(--muted); }
 a { color: var(--vscode-textLink-foreground, var(--accent)); text-decoration: underline; text-underline-offset: 2px; }
 :focus-visible { outline: 2px solid var(--vscode-focusBorder, var(--accent)); outline-offset: 1px; }
