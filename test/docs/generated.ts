@@ -12,6 +12,9 @@ ${rows.join('\n')}
 
 A finding's severity follows [its evidence](../evidence.md).
 [Configuration](../configuration.md) shows how to change it, or suppress the finding.
+
+Timings on these pages were taken over loopback on two shared cores, with Redis 6.2 and 8.8 and Valkey 9.1.
+They are good to a factor of two or three.
 `;
 }
 

@@ -18,7 +18,7 @@ function annotation({ rule, severity, at, message, related, fixes }: Finding): s
     message,
     ...related.map((other) => `${shownPath(other.at.file, root)}:${other.at.line}: ${other.message}`),
     ...(fixes.length > 0 ? [`Fixes: ${fixes.join(', ')}`] : []),
-    `More: npx keyheat explain ${rule}`,
+    `More: keyheat explain ${rule}`,
   ];
   const listed = properties.map(([name, value]) => `${name}=${escapeProperty(safe(String(value)))}`).join(',');
   return `::${COMMAND[severity]} ${listed}::${escapeData(body.map((line) => safe(line)).join('\n'))}`;

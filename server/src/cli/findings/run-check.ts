@@ -46,7 +46,8 @@ async function measurementsIn(snapshot?: string): Promise<Measurements | undefin
 }
 
 export async function runCheck(paths: string[], options: CheckOptions): Promise<void> {
-  if (options.updateBaseline && options.baseline === false) throw new UserError('Give --update-baseline or --no-baseline, not both.');
+  if (options.updateBaseline && options.baseline === false)
+    throw new UserError('Give --update-baseline or --no-baseline, not both.');
   const baseline = options.baseline && resolve(options.baseline);
   const projects = await analyseProjects(paths, { cache: options.cache, measurements: await measurementsIn(options.snapshot) });
   if (options.updateBaseline) return (await import('./update-baseline')).updateBaselines(projects, baseline || undefined);

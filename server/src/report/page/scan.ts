@@ -88,8 +88,7 @@ export function scanBody(title: string, report: ScanReport, linkTo: LinkTo): Con
   const unfinished = UNFINISHED[report.state];
   return [
     heading(title, report),
-    unfinished &&
-      html`<p class="notice warning" role="status">${unfinished}: these results cover ${covered} of the keys.</p>`,
+    unfinished && html`<p class="notice warning" role="status">${unfinished}: these results cover ${covered} of the keys.</p>`,
     totals({
       'Keys scanned': formatCount(report.scanned),
       Covered: covered,
