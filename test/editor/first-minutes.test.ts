@@ -66,15 +66,15 @@ test('the example shows squiggles, and a hover tells of a key with no connection
   await ui.page.getByRole('button', { name: 'Open the Example', exact: true }).click();
   await ui.page.waitForURL(/keyheat-example/);
   await ui.expectStatus('Not connected');
-  await expect.poll(ui.activeTab).toContain('reports.ts');
+  await expect.poll(ui.place).toBe('reports.ts:1');
   await expect.poll(() => ui.squiggles('warning')).toBeGreaterThanOrEqual(2);
   expect(await ui.hover('hgetall', 'unbounded-read')).toMatch(/product:views.*traffic\.ts/s);
   await ui.picture('findings');
 
   expect(await ui.hover('productViews', 'Connect')).toMatch(/product:views · Redis hash.*Read by.*reports\.ts:5/s);
   await ui.screenshot('hover-unconnected');
-  await ui.hoverBox.getByText(/^traffic\.ts:\d+$/).first().click();
-  await expect.poll(ui.activeTab).toContain('traffic.ts');
+  await ui.hoverBox.getByText('traffic.ts:9').click();
+  await expect.poll(ui.place).toBe('traffic.ts:9');
 });
 
 test('Connect asks for the password, and then a hover agrees with redis-cli', async () => {
@@ -102,6 +102,7 @@ test('Connect asks for the password, and then a hover agrees with redis-cli', as
   expect(hot).toContain(`OBJECT FREQ ${await cli('OBJECT', 'FREQ', 'shop:settings')} of 255`);
   expect(hot).toContain(`MEMORY USAGE ${await cli('MEMORY', 'USAGE', 'shop:settings')} bytes`);
 
+  await ui.command('View: Close All Editors');
   await ui.openFile('reports.ts');
   await expect.poll(() => ui.textOf(ui.editor.locator('.view-lines'))).toMatch(/productViews ?[\d.]+ MB/);
   expect(await ui.hover('productViews', '40,000 fields')).toContain('over 5,000 elements');
@@ -113,7 +114,7 @@ test('the Keys view and Find References lead to the uses of a key', async () => 
   const rows = ui.page.locator('.sidebar .monaco-list-row');
   await rows.filter({ hasText: /product:views.*hash.*MB/ }).click();
   await rows.filter({ hasText: 'HINCRBY' }).click();
-  await expect.poll(ui.activeTab).toContain('traffic.ts');
+  await expect.poll(ui.place).toBe('traffic.ts:9');
   await ui.screenshot('keys');
 
   await ui.openFile('keys.ts');
@@ -130,15 +131,12 @@ test('a scan ends in a report whose links open the line, by mouse and by keyboar
   await ui.report.locator('.totals', { hasText: '100%' }).waitFor();
   const line = (key: string) => ui.report.locator('tr', { hasText: key }).first().getByRole('link').first();
 
-  await line('shop:settings').focus();
-  await ui.page.keyboard.press('Enter');
-  await expect.poll(ui.activeTab).toContain('settings.ts');
-  const [, file, number] = /(\w+\.ts):(\d+)/.exec(await line('product:views').innerText());
+  await line('shop:settings').press('Enter');
+  await expect.poll(ui.place).toBe('settings.ts:10');
   await line('product:views').click();
-  await expect.poll(ui.activeTab).toContain(file);
-  expect(await ui.cursor()).toContain(`Ln ${number},`);
+  await expect.poll(ui.place).toBe('reports.ts:5');
   await ui.screenshot('report');
-  await ui.command('View: Close Editors in Other Groups');
+  await ui.command('View: Close All Editors');
 });
 
 test('a fix rewrites several files, and one Undo takes it back', async () => {
@@ -149,11 +147,11 @@ test('a fix rewrites several files, and one Undo takes it back', async () => {
   await ui.applyFix('hgetall', SHARD_HASH);
   await expectSaved().toSatisfy((now) => ['reports.ts', 'traffic.ts'].every((file) => now[file] !== before[file]));
   expect(Object.keys(sources()).length).toBeGreaterThan(Object.keys(before).length);
+  await expect.poll(() => ui.squiggles('warning')).toBe(0);
   await ui.screenshot('fixed');
 
   await ui.clickOn('mostViewed');
   await ui.page.keyboard.press('Control+z');
-  await ui.page.getByRole('button', { name: /Undo in \d+ Files/ }).click();
   await expectSaved().toEqual(before);
 });
 

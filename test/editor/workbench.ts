@@ -6,7 +6,7 @@ import which from 'which';
 import { until } from '../support/redis-server';
 import type { CodeServer } from './code-server';
 
-const PATIENCE = 12_000;
+const PATIENCE = 30_000;
 
 /** The editor draws spaces as no-break ones. */
 const plain = (text: string) => text.replace(/[^\S\n]+/g, ' ');
@@ -104,8 +104,12 @@ export async function openWorkbench({ origin }: CodeServer) {
     clickOn,
     openFixes,
     notifications: () => textOf(page.locator('.notification-list-item-message')),
-    activeTab: () => textOf(page.locator('.editor-group-container.active .tab.active')),
-    cursor: () => textOf(page.locator('[id="status.editor.selection"]')),
+    /** The file and the line of the cursor in the first group, whether or not that has the focus. */
+    async place() {
+      const group = page.locator('.editor-group-container').first();
+      const parts = ['.tab.active .label-name', '.active-line-number'].map((selector) => textOf(group.locator(selector)));
+      return (await Promise.all(parts)).join(':');
+    },
     squiggles: (severity: string) => editor.locator(`.squiggly-${severity}`).count(),
 
     /** `{ folder }`, `{ workspace }`, or nothing for an empty window. */

@@ -113,7 +113,8 @@ describe('in a trusted workspace', () => {
       'café au lait/site.js': `\ufeff${READER.replaceAll('\n', '\r\n')}`,
       'jobs/nightly.js': `${WALKER}export const reset = () => redis.set('site:motd', '');\n`,
     });
-    await ui.open({ workspace: join(folder, 'all.code-workspace') });
+    const open = () => ui.open({ workspace: join(folder, 'all.code-workspace') });
+    await ui.insist('the folders are listed', open, ui.page.locator('.explorer-folders-view', { hasText: 'jobs' }));
     await ui.expectStatus('Not connected');
     await ui.command('Keyheat: Check the Whole Workspace');
     await expect.poll(() => ui.textOf(ui.page.locator('.markers-panel .monaco-list-row'))).toMatch(/site\.js.*nightly\.js|nightly\.js.*site\.js/s);
@@ -158,8 +159,7 @@ describe('in a trusted workspace', () => {
 
     await ui.command('Keyheat: Triage an Incident');
     await ui.report.getByRole('link', { name: 'src/settings.ts:10' }).first().click();
-    await expect.poll(ui.activeTab).toContain('settings.ts');
-    expect(await ui.cursor()).toContain('Ln 10,');
+    await expect.poll(ui.place).toBe('settings.ts:10');
     expect(await ui.textOf(ui.report.locator('main'))).toMatch(new RegExp(`${hotNode.address}.*shop:settings`, 's'));
     await ui.screenshot('triage');
   });

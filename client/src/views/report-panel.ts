@@ -27,8 +27,9 @@ export class ReportPanel {
 
   /** Where code can open without covering the report. */
   get codeColumn(): ViewColumn {
-    if (!this.panel?.active) return ViewColumn.Active;
-    return this.panel.viewColumn === ViewColumn.One ? ViewColumn.Beside : ViewColumn.One;
+    if (!this.panel?.visible) return ViewColumn.Active;
+    const code = window.activeTextEditor ?? window.visibleTextEditors[0];
+    return code?.viewColumn ?? (this.panel.viewColumn === ViewColumn.One ? ViewColumn.Two : ViewColumn.One);
   }
 
   dispose(): void {

@@ -10,11 +10,14 @@ import type { Project } from './project';
 /** A fix as the protocol writes it. Throws if a file no longer holds the text that the fix was computed for. */
 export function toLspEdit(project: Project, { created, changed }: WorkspaceEdit): LspEdit {
   // An edit that creates a file is not atomic. With the new files first, a failure leaves no import of a missing one.
-  const creations = created.flatMap(({ file, text }) => {
+  // They are created together and filled afterwards: VS Code's Undo stops halfway where the two alternate.
+  const creations = created.map(({ file }) => {
     if (existsSync(file)) throw outOfDate(file);
-    const uri = uriOf(file);
-    return [CreateFile.create(uri), TextDocumentEdit.create({ uri, version: null }, [TextEdit.insert(Position.create(0, 0), text)])];
+    return CreateFile.create(uriOf(file));
   });
+  const contents = created.map(({ file, text }) =>
+    TextDocumentEdit.create({ uri: uriOf(file), version: null }, [TextEdit.insert(Position.create(0, 0), text)]),
+  );
   const changes = changed.map(({ file, before, edits }) => {
     const open = project.document(file);
     if ((open?.getText() ?? textOnDisk(file)) !== before) throw outOfDate(file);
@@ -24,7 +27,7 @@ export function toLspEdit(project: Project, { created, changed }: WorkspaceEdit)
     );
     return TextDocumentEdit.create({ uri: document.uri, version: open?.version ?? null }, replacements);
   });
-  return { documentChanges: [...creations, ...changes] };
+  return { documentChanges: [...creations, ...contents, ...changes] };
 }
 
 export function outOfDate(file: string): UserError {

@@ -12,7 +12,7 @@ const MAX_LINKS = 3;
 /** A hover shows about ten lines before it scrolls, so these facts stand side by side. */
 const SHARED_ROWS = [
   ['Type', 'TTL', 'Node'],
-  ['MEMORY USAGE', 'Length'],
+  ['MEMORY USAGE', 'Length', 'Big'],
   ['OBJECT FREQ', 'Idle', 'Traffic'],
 ];
 

@@ -43,7 +43,7 @@ export class StatusReporter {
   }
 
   failed(error: Error): void {
-    const message = this.editor.explain(error);
+    const message = this.editor.explain(error).replace(`${this.project.root}/`, '');
     if (message !== this.current.failure?.message) this.editor.show(MessageType.Error, message);
     const at = error instanceof UserError && error.at ? this.project.locate(error.at) : undefined;
     this.update({ failure: { message, at } });
