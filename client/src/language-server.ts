@@ -1,9 +1,12 @@
 import { homedir } from 'node:os';
 import { EventEmitter, workspace, type CancellationToken, type ExtensionContext, type LogOutputChannel } from 'vscode';
-import { CloseAction, LanguageClient, State, TransportKind, type LanguageClientOptions } from 'vscode-languageclient/node';
+import { CloseAction, LanguageClient, RevealOutputChannelOn, State, TransportKind } from 'vscode-languageclient/node';
+import type { ErrorHandler, LanguageClientOptions } from 'vscode-languageclient/node';
 import { UserError } from '../../server/src/model/errors';
 import { LANGUAGES, LINKED_COMMANDS, STATUS } from '../../server/src/lsp/protocol';
 import type { InitializationOptions, Params, Requests, Result, Status } from '../../server/src/lsp/protocol';
+
+export const SOURCES = ['file', 'untitled'].flatMap((scheme) => LANGUAGES.map((language) => ({ scheme, language })));
 
 const BLANK: Status = { connection: { state: 'disconnected' }, hasReport: false };
 const MAX_RESTARTS = 4;
@@ -93,16 +96,17 @@ export class LanguageServer {
   }
 
   private options(log: LogOutputChannel): LanguageClientOptions {
-    let crashes: ReturnType<LanguageClient['createDefaultErrorHandler']> | undefined;
-    const handler = (): NonNullable<typeof crashes> => (crashes ??= this.client.createDefaultErrorHandler(MAX_RESTARTS));
+    let crashes: ErrorHandler | undefined;
+    const handler = (): ErrorHandler => (crashes ??= this.client.createDefaultErrorHandler(MAX_RESTARTS));
     return {
-      documentSelector: ['file', 'untitled'].flatMap((scheme) => LANGUAGES.map((language) => ({ scheme, language }))),
+      documentSelector: SOURCES,
       initializationOptions: (): InitializationOptions => ({ settings: workspace.getConfiguration().get('keyheat'), commandLinks: true }),
       synchronize: { configurationSection: 'keyheat' },
       diagnosticCollectionName: 'keyheat',
       diagnosticPullOptions: { onChange: true, onFocus: true },
       markdown: { isTrusted: { enabledCommands: Object.values(LINKED_COMMANDS) } },
       outputChannel: log,
+      revealOutputChannelOn: RevealOutputChannelOn.Never,
       traceOutputChannel: withoutPayloads(log),
       errorHandler: {
         error: (...failure) => handler().error(...failure),

@@ -1,8 +1,9 @@
-import { Disposable, workspace, type TextDocument, type Uri } from 'vscode';
-import { LANGUAGES } from '../../server/src/lsp/protocol';
-import { isEnabled, type LanguageServer } from './language-server';
-import { suggestsRedis } from './redis-signs';
+import { Disposable, languages, workspace, type TextDocument, type Uri } from 'vscode';
+import { isForeign } from '../../server/src/lsp/protocol';
+import { SOURCES, isEnabled, type LanguageServer } from './language-server';
 
+// "Redistribution" stands in many a licence header.
+const REDIS = /redis(?!trib|cover|count|play|patch)|valkey|@vercel\/kv/i;
 const PROJECT_FILES = '**/{package,keyheat}.json';
 const IDLE_MS = 5000;
 
@@ -19,14 +20,14 @@ export function runWhenNeeded(server: LanguageServer, onError: (error: unknown) 
   }
 
   function considerDocument(document: TextDocument): void {
-    if (server.running || !LANGUAGES.includes(document.languageId) || !['file', 'untitled'].includes(document.uri.scheme)) return;
-    if (suggestsRedis(document.fileName, document.getText())) wake();
+    if (server.running || !languages.match(SOURCES, document) || isForeign(document.uri.path)) return;
+    if (REDIS.test(document.getText())) wake();
   }
 
   async function considerProjectFile(uri: Uri): Promise<void> {
-    if (projectUsesRedis || uri.path.includes('/node_modules/')) return;
+    if (projectUsesRedis || isForeign(uri.path)) return;
     const text = await workspace.fs.readFile(uri).then(String, () => '');
-    if (!suggestsRedis(uri.path, text)) return;
+    if (!uri.path.endsWith('/keyheat.json') && !REDIS.test(text)) return;
     projectUsesRedis = true;
     wake();
   }

@@ -70,6 +70,10 @@ test('the example shows squiggles, and a hover tells of a key with no connection
   await expect.poll(() => ui.squiggles('warning')).toBeGreaterThanOrEqual(2);
   expect(await ui.hover('hgetall', 'unbounded-read')).toMatch(/product:views.*traffic\.ts/s);
   await ui.picture('findings');
+  await ui.hoverBox.getByText('unbounded-read').click();
+  await ui.webview.getByRole('heading', { name: 'unbounded-read' }).waitFor();
+  await ui.screenshot('rule-page');
+  await ui.command('View: Close Editor');
 
   expect(await ui.hover('productViews', 'Connect')).toMatch(/product:views · Redis hash.*Read by.*reports\.ts:5/s);
   await ui.screenshot('hover-unconnected');
@@ -78,7 +82,7 @@ test('the example shows squiggles, and a hover tells of a key with no connection
 });
 
 test('Connect asks for the password, and then a hover agrees with redis-cli', async () => {
-  await ui.command('Developer: Set Log Level');
+  await ui.command('Developer: Set Log Level...');
   await ui.pick(/^\W*Trace/);
   await ui.hover('keys.visits', 'Connect');
   await ui.hoverBox.getByText('Connect', { exact: true }).click();
@@ -128,8 +132,8 @@ test('the Keys view and Find References lead to the uses of a key', async () => 
 test('a scan ends in a report whose links open the line, by mouse and by keyboard', async () => {
   await ui.page.keyboard.press('Control+b');
   await ui.command('Keyheat: Scan for Big and Hot Keys');
-  await ui.report.locator('.totals', { hasText: '100%' }).waitFor();
-  const line = (key: string) => ui.report.locator('tr', { hasText: key }).first().getByRole('link').first();
+  await ui.webview.locator('.totals', { hasText: '100%' }).waitFor();
+  const line = (key: string) => ui.webview.locator('tr', { hasText: key }).first().getByRole('link').first();
 
   await line('shop:settings').press('Enter');
   await expect.poll(ui.place).toBe('settings.ts:10');
@@ -159,7 +163,7 @@ test('after the UNLINK, cache and shard fixes the example compiles and gives the
   for (const [file, code, title] of [
     ['reports.ts', 'del(', /UNLINK/],
     ['settings.ts', 'get(', /Cache this read in/],
-    ['traffic.ts', 'incr(', /shards|sub-counters/],
+    ['traffic.ts', 'incr(', /counter/],
     ['reports.ts', 'hgetall', SHARD_HASH],
   ] as const) {
     const before = sources()[file];

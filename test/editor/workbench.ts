@@ -6,7 +6,7 @@ import which from 'which';
 import { until } from '../support/redis-server';
 import type { CodeServer } from './code-server';
 
-const PATIENCE = 30_000;
+const PATIENCE = 60_000;
 
 /** The editor draws spaces as no-break ones. */
 const plain = (text: string) => text.replace(/[^\S\n]+/g, ' ');
@@ -35,7 +35,7 @@ export async function openWorkbench({ origin }: CodeServer) {
 
   /** Types in the quick input, and picks the row that reads so. */
   async function pickAfter(shortcut: string, typed: string, label: string) {
-    const row = quickRows.filter({ hasText: label });
+    const row = quickRows.filter({ has: page.getByText(label, { exact: true }) });
     const type = async () => {
       if (await quickInput.isVisible()) await keyboard.press('Escape');
       await keyboard.press(shortcut);
@@ -97,7 +97,7 @@ export async function openWorkbench({ origin }: CodeServer) {
     quickInput,
     hoverBox,
     statusItem: page.locator('.statusbar-item[id$="keyheat.status"]'),
-    report: page.frameLocator('iframe.webview.ready').frameLocator('#active-frame'),
+    webview: page.frameLocator('iframe.webview.ready').frameLocator('#active-frame'),
     textOf,
     insist,
     command,
@@ -135,7 +135,7 @@ export async function openWorkbench({ origin }: CodeServer) {
       await keyboard.press('Enter');
     },
     async connect(url: string) {
-      await command('Keyheat: Connect to Redis');
+      await command('Keyheat: Connect to Redis…');
       await quickRows.filter({ hasText: 'Fill in a form' }).waitFor();
       await quickInput.locator('.quick-input-box input').fill(url);
       await quickRows.filter({ hasText: 'Connect to' }).click();

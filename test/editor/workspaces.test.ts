@@ -158,9 +158,9 @@ describe('in a trusted workspace', () => {
     await expect.poll(() => ui.squiggles('error')).toBeGreaterThan(0);
 
     await ui.command('Keyheat: Triage an Incident');
-    await ui.report.getByRole('link', { name: 'src/settings.ts:10' }).first().click();
+    await ui.webview.getByRole('link', { name: 'src/settings.ts:10' }).first().click();
     await expect.poll(ui.place).toBe('settings.ts:10');
-    expect(await ui.textOf(ui.report.locator('main'))).toMatch(new RegExp(`${hotNode.address}.*shop:settings`, 's'));
+    expect(await ui.textOf(ui.webview.locator('main'))).toMatch(new RegExp(`${hotNode.address}.*shop:settings`, 's'));
     await ui.screenshot('triage');
   });
 });
@@ -173,7 +173,7 @@ describe('in Restricted Mode', () => {
     await ui.page.locator('.statusbar-item', { hasText: 'Restricted Mode' }).waitFor();
     await ui.openFile('site.js');
     await expect.poll(() => ui.squiggles('warning')).toBe(1);
-    await ui.command('Keyheat: Connect to Redis');
+    await ui.command('Keyheat: Connect to Redis…');
     await expect.poll(ui.notifications).toContain('only in a trusted workspace');
     expect(await ui.quickInput.isVisible()).toBe(false);
     await ui.screenshot('restricted');

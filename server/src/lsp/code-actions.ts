@@ -1,4 +1,5 @@
-import { CodeActionKind, LSPErrorCodes, MessageType, ResponseError, type CodeAction, type CodeActionParams } from 'vscode-languageserver';
+import { CodeActionKind, CodeActionTriggerKind, LSPErrorCodes, MessageType, ResponseError } from 'vscode-languageserver';
+import type { CodeAction, CodeActionParams } from 'vscode-languageserver';
 import type { Analysis } from '../model/analysis';
 import type { FixOffer } from '../model/edit';
 import { UserError } from '../model/errors';
@@ -11,7 +12,7 @@ const FIX_ALL = `${CodeActionKind.SourceFixAll}.keyheat`;
 export const CODE_ACTION_KINDS = [CodeActionKind.QuickFix, CodeActionKind.RefactorRewrite, FIX_ALL];
 export const EXPLAIN_REFUSAL = 'keyheat.explainRefusal';
 
-/** The light bulb waits for every provider, so this one does not hold it up while the workspace is indexed. */
+/** The light bulb and a save wait for every provider, so this one does not hold them up while the workspace is indexed. */
 const ANALYSIS_MS = 400;
 
 /** What an action needs in order to be resolved. One with no offer is fix-all. */
@@ -40,9 +41,10 @@ export class CodeActions {
     const document = this.project.document(file);
     if (!document) return [];
     const { version } = document;
-    const { only } = params.context;
+    const { only, triggerKind } = params.context;
     const isAsked = (kind: string): boolean => only?.some((asked) => kind === asked || kind.startsWith(`${asked}.`)) ?? kind !== FIX_ALL;
-    const analysis = isAsked(FIX_ALL) ? await this.project.analysis() : await this.project.analysisWithin(ANALYSIS_MS);
+    const isAutomatic = triggerKind === CodeActionTriggerKind.Automatic;
+    const analysis = await (isAutomatic ? this.project.analysisWithin(ANALYSIS_MS) : this.project.analysis());
     if (!analysis || document.version !== version) return [];
 
     const actions = await this.offers(analysis, params, version);

@@ -8,7 +8,7 @@ import { Engine } from '../engine/engine';
 import type { Analysis } from '../model/analysis';
 import type { Location } from '../model/location';
 import { fileOf, rangeOf, uriOf } from './places';
-import { LANGUAGES } from './protocol';
+import { LANGUAGES, isForeign } from './protocol';
 
 /** Work that nobody is waiting for starts after this pause in the typing. */
 const SETTLE_MS = 150;
@@ -100,7 +100,7 @@ export class Project extends EventEmitter<{ edited: [TextDocument]; settled: [An
   private followBuffers(): void {
     const documents = new TextDocuments(TextDocument);
     documents.onDidChangeContent(({ document }) => {
-      if (!LANGUAGES.includes(document.languageId)) return;
+      if (!LANGUAGES.includes(document.languageId) || isForeign(document.uri)) return;
       const file = fileOf(document.uri);
       this.buffers.set(file, document);
       this.engine.setBuffer(file, document.getText(), document.languageId);
@@ -119,7 +119,7 @@ export class Project extends EventEmitter<{ edited: [TextDocument]; settled: [An
   }
 
   private filesChanged(uris: string[]): void {
-    const paths = pathsOf(uris).filter((path) => !/\/(?:node_modules|\.git)\//.test(path));
+    const paths = pathsOf(uris).filter((path) => !isForeign(path));
     if (paths.length === 0) return;
     this.engine.filesChanged(paths);
     this.changed();

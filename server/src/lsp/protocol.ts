@@ -6,6 +6,11 @@ import type { Severity } from '../model/finding';
 
 export const LANGUAGES = ['javascript', 'javascriptreact', 'typescript', 'typescriptreact'];
 
+/** Dependencies and Git's own files are none of the project's code, even when one is open. */
+export function isForeign(path: string): boolean {
+  return /\/(?:node_modules|\.git)\//.test(path);
+}
+
 /** The `keyheat` section of the editor's settings. */
 export interface Settings {
   diagnostics?: { scope?: 'openFiles' | 'workspace'; hints?: boolean };
