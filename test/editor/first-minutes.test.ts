@@ -53,6 +53,7 @@ test('the walkthrough opens a snippet, and pasted code is checked too', async ()
 
   await ui.command('View: Toggle Maximize Editor Group');
   expect(await ui.hover('hgetall', 'unbounded-read')).toContain('product:views');
+  await ui.openFixes('hgetall', /HGET/);
   await ui.picture('snippet');
   await ui.clickOn('declare');
   await ui.page.keyboard.press('Control+a');
@@ -68,7 +69,7 @@ test('the example shows squiggles, and a hover tells of a key with no connection
   await ui.expectStatus('Not connected');
   await expect.poll(ui.place).toBe('reports.ts:1');
   await expect.poll(() => ui.squiggles('warning')).toBeGreaterThanOrEqual(2);
-  expect(await ui.hover('hgetall', 'unbounded-read')).toMatch(/product:views.*traffic\.ts/s);
+  expect(await ui.hover('hgetall', /unbounded-read.*Quick Fix/s)).toMatch(/product:views.*traffic\.ts/s);
   await ui.picture('findings');
   await ui.hoverBox.getByText('unbounded-read').click();
   await ui.webview.getByRole('heading', { name: 'unbounded-read' }).waitFor();
@@ -163,7 +164,7 @@ test('after the UNLINK, cache and shard fixes the example compiles and gives the
   for (const [file, code, title] of [
     ['reports.ts', 'del(', /UNLINK/],
     ['settings.ts', 'get(', /Cache this read in/],
-    ['traffic.ts', 'incr(', /counter/],
+    ['traffic.ts', 'incr(', /Split the counter/],
     ['reports.ts', 'hgetall', SHARD_HASH],
   ] as const) {
     const before = sources()[file];

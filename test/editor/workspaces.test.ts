@@ -1,7 +1,7 @@
 // The extension in the workspaces and the mishaps that it has to put up with.
 import { execFile } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, mkdirSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -162,6 +162,33 @@ describe('in a trusted workspace', () => {
     await expect.poll(ui.place).toBe('settings.ts:10');
     expect(await ui.textOf(ui.webview.locator('main'))).toMatch(new RegExp(`${hotNode.address}.*shop:settings`, 's'));
     await ui.screenshot('triage');
+
+    await ui.command('Keyheat: Triage with a Traffic Sample…');
+    await ui.page.getByRole('button', { name: '5 Seconds', exact: true }).click();
+    await ui.webview.getByText(/of the commands sampled/).first().waitFor();
+  });
+
+  test('a long scan fills its report as it runs, and what a cancelled one saw can be saved', async () => {
+    const redis = await startRedis({ config: LFU });
+    onTestFinished(redis.stop);
+    await redis.client.eval("for i = 1, 2000000 do redis.call('SET', 'session:' .. i, i) end", 0);
+    const folder = project('large', { 'package.json': MANIFEST, 'site.js': WALKER });
+    await ui.open({ folder });
+    await ui.expectStatus('Not connected');
+    await ui.connect(redis.url);
+    await ui.expectStatus('Connected');
+
+    await ui.command('Keyheat: Scan for Big and Hot Keys');
+    await ui.webview.getByText('The scan is running').waitFor();
+    expect(await ui.notifications()).toMatch(/Scanning: .*%, [\d,]+ keys/);
+    await ui.screenshot('scanning');
+    await ui.page.locator('.notification-toast').getByRole('button', { name: 'Cancel' }).click();
+    await ui.webview.getByText('The scan was cancelled').first().waitFor();
+
+    await ui.command('Keyheat: Save Snapshot…');
+    await expect.poll(() => ui.quickInput.locator('.quick-input-box input').inputValue()).toContain('keyheat-snapshot');
+    await ui.page.keyboard.press('Enter');
+    await expect.poll(() => readdirSync(folder).join()).toMatch(/keyheat-snapshot-[\d-]+\.json(,|$)/);
   });
 });
 

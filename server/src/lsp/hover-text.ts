@@ -11,9 +11,10 @@ const MAX_LINKS = 3;
 
 /** A hover shows about ten lines before it scrolls, so these facts stand side by side. */
 const SHARED_ROWS = [
-  ['Type', 'TTL', 'Node'],
-  ['MEMORY USAGE', 'Length', 'Big'],
+  ['Type', 'Length', 'Node'],
+  ['MEMORY USAGE', 'Big'],
   ['OBJECT FREQ', 'Idle', 'Traffic'],
+  ['TTL', 'Eviction'],
 ];
 
 const NEXT_STEPS: Partial<Record<Notice['kind'], string>> = {
