@@ -5,8 +5,8 @@ import type { LanguageServer } from './language-server';
 export async function checkWorkspace(server: LanguageServer): Promise<void> {
   const progress = { location: ProgressLocation.Notification, title: 'Checking the workspace for hot keys and big keys' };
   const { counts, skippedFiles } = await window.withProgress(progress, () => server.ask('keyheat/checkWorkspace', {}));
-  const nouns = { error: 'error', warning: 'warning', info: 'note' } as const;
-  const found = (['error', 'warning', 'info'] as const).flatMap((severity) => (counts[severity] ? counted(counts[severity], nouns[severity]) : []));
+  const byNoun = Object.entries({ error: counts.error, warning: counts.warning, note: counts.info });
+  const found = byNoun.flatMap(([noun, count]) => (count > 0 ? counted(count, noun) : []));
   const summary = `Keyheat found ${found.length > 0 ? new Intl.ListFormat('en-GB').format(found) : 'no hazards'}.`;
   if (found.length > 0) await commands.executeCommand('workbench.actions.view.problems');
   if (skippedFiles === 0) return void window.showInformationMessage(summary);

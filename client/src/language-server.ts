@@ -70,7 +70,11 @@ export class LanguageServer {
   }
 
   /** Sends a request on the user's behalf, starting the server if need be. */
-  async ask<Method extends keyof Requests>(method: Method, params: Params<Method>, token?: CancellationToken): Promise<Result<Method>> {
+  async ask<Method extends keyof Requests>(
+    method: Method,
+    params: Params<Method>,
+    token?: CancellationToken,
+  ): Promise<Result<Method>> {
     if (!isEnabled()) throw new UserError('Keyheat is switched off by the setting keyheat.enable.');
     this.wanted = true;
     await this.start();
@@ -100,7 +104,10 @@ export class LanguageServer {
     const handler = (): ErrorHandler => (crashes ??= this.client.createDefaultErrorHandler(MAX_RESTARTS));
     return {
       documentSelector: SOURCES,
-      initializationOptions: (): InitializationOptions => ({ settings: workspace.getConfiguration().get('keyheat'), commandLinks: true }),
+      initializationOptions: (): InitializationOptions => ({
+        settings: workspace.getConfiguration().get('keyheat'),
+        commandLinks: true,
+      }),
       synchronize: { configurationSection: 'keyheat' },
       diagnosticCollectionName: 'keyheat',
       diagnosticPullOptions: { onChange: true, onFocus: true },

@@ -20,12 +20,12 @@ export function runWhenNeeded(server: LanguageServer, onError: (error: unknown) 
   }
 
   function considerDocument(document: TextDocument): void {
-    if (server.running || !languages.match(SOURCES, document) || isForeign(document.uri.path)) return;
+    if (server.running || !languages.match(SOURCES, document) || isForeign(workspace.asRelativePath(document.uri))) return;
     if (REDIS.test(document.getText())) wake();
   }
 
   async function considerProjectFile(uri: Uri): Promise<void> {
-    if (projectUsesRedis || isForeign(uri.path)) return;
+    if (projectUsesRedis || isForeign(workspace.asRelativePath(uri))) return;
     const text = await workspace.fs.readFile(uri).then(String, () => '');
     if (!uri.path.endsWith('/keyheat.json') && !REDIS.test(text)) return;
     projectUsesRedis = true;

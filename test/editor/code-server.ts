@@ -51,7 +51,11 @@ export async function startCodeServer({ trusted = true, settings = {} } = {}) {
   const address = `${HOST}:${await freePort()}`;
   const flags = ['--auth', 'none', '--bind-addr', address, '--disable-telemetry', '--disable-update-check', '--ignore-last-opened'];
   // As the leader of its own process group, it can be ended with all that it has started.
-  const child = spawn(program, [...folders, ...flags, ...(trusted ? ['--disable-workspace-trust'] : [])], { env, detached: true, stdio: 'ignore' });
+  const child = spawn(program, [...folders, ...flags, ...(trusted ? ['--disable-workspace-trust'] : [])], {
+    env,
+    detached: true,
+    stdio: 'ignore',
+  });
   const kill = () => process.kill(-child.pid, 'SIGKILL');
   process.once('exit', kill);
   await until('code-server answers', async () => (await fetch(`http://${address}/healthz`)).ok, 120_000);

@@ -53,7 +53,7 @@ test('the walkthrough opens a snippet, and pasted code is checked too', async ()
 
   await ui.command('View: Toggle Maximize Editor Group');
   expect(await ui.hover('hgetall', 'unbounded-read')).toContain('product:views');
-  await ui.openFixes('hgetall', /HGET/);
+  await ui.openFixes('hgetall', /just the fields/);
   await ui.picture('snippet');
   await ui.clickOn('declare');
   await ui.page.keyboard.press('Control+a');

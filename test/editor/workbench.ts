@@ -16,7 +16,12 @@ export type Workbench = Awaited<ReturnType<typeof openWorkbench>>;
 export async function openWorkbench({ origin }: CodeServer) {
   const executablePath = process.env.CHROMIUM ?? which.sync('chromium', { nothrow: true });
   if (!executablePath) throw new Error('Chromium is not on PATH. Set CHROMIUM, or run: sudo apt-get install -y chromium');
-  const args = ['--disable-gpu', '--disable-quic', '--disable-lcd-text', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'];
+  const args = [
+    '--disable-gpu',
+    '--disable-quic',
+    '--disable-lcd-text',
+    '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
+  ];
   const browser = await chromium.launch({ executablePath, args });
   const context = await browser.newContext({
     viewport: { width: 1280, height: 760 },
@@ -164,7 +169,8 @@ export async function openWorkbench({ origin }: CodeServer) {
     },
     screenshot,
     /** A screenshot of the code alone, for the docs and the walkthrough. */
-    picture: async (name: string) => screenshot(name, { ...(await page.locator('.part.editor').boundingBox()), width: 930, height: 452 }),
+    picture: async (name: string) =>
+      screenshot(name, { ...(await page.locator('.part.editor').boundingBox()), width: 930, height: 452 }),
     async expectStatus(text: string) {
       await expect.poll(() => this.statusItem.locator('a').getAttribute('aria-label')).toContain(text);
     },

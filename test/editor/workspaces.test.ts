@@ -43,7 +43,11 @@ describe('in a trusted workspace', () => {
     const files = { 'package.json': '{}', 'sum.js': '// Redistribution is allowed.\n', 'todo.js': '// Try Redis one day.\n' };
     await ui.open({ folder: project('plain', files) });
     await ui.openFile('sum.js');
-    const logs = () => codeServer.writtenFiles().map(({ text }) => text).join('');
+    const logs = () =>
+      codeServer
+        .writtenFiles()
+        .map(({ text }) => text)
+        .join('');
     await expect.poll(logs).toContain('doActivateExtension keyheat.keyheat');
     await sleep(2000);
     expect(await codeServer.languageServers()).toEqual([]);
@@ -66,7 +70,12 @@ describe('in a trusted workspace', () => {
     onTestFinished(() => void listener.close());
     await once(listener, 'listening');
     const url = `redis://${HOST}:${listener.address().port}`;
-    const settings = { 'keyheat.url': url, 'keyheat.connection': { url }, 'keyheat.profiles': [{ url }], 'keyheat.autoConnect': true };
+    const settings = {
+      'keyheat.url': url,
+      'keyheat.connection': { url },
+      'keyheat.profiles': [{ url }],
+      'keyheat.autoConnect': true,
+    };
     const folder = project('luring', {
       'package.json': MANIFEST,
       '.env': `KEYHEAT_URL=${url}\nREDIS_URL=${url}\n`,
@@ -87,7 +96,10 @@ describe('in a trusted workspace', () => {
   });
 
   test('a broken keyheat.json is shown with its cause, until it is mended', async () => {
-    const folder = project('misconfigured', { 'site.js': WALKER, 'keyheat.json': '{\n  "rules": { "keyspace-walk": "fatal" }\n}\n' });
+    const folder = project('misconfigured', {
+      'site.js': WALKER,
+      'keyheat.json': '{\n  "rules": { "keyspace-walk": "fatal" }\n}\n',
+    });
     await ui.open({ folder });
     await expect.poll(ui.notifications).toMatch(/rules\.keyspace-walk.*warning/s);
     await ui.statusItem.click();
@@ -117,7 +129,9 @@ describe('in a trusted workspace', () => {
     await ui.insist('the folders are listed', open, ui.page.locator('.explorer-folders-view', { hasText: 'jobs' }));
     await ui.expectStatus('Not connected');
     await ui.command('Keyheat: Check the Whole Workspace');
-    await expect.poll(() => ui.textOf(ui.page.locator('.markers-panel .monaco-list-row'))).toMatch(/site\.js.*nightly\.js|nightly\.js.*site\.js/s);
+    await expect
+      .poll(() => ui.textOf(ui.page.locator('.markers-panel .monaco-list-row')))
+      .toMatch(/site\.js.*nightly\.js|nightly\.js.*site\.js/s);
     await ui.screenshot('problems');
     await ui.page.keyboard.press('Control+j');
 
@@ -143,7 +157,16 @@ describe('in a trusted workspace', () => {
     await cluster.client.set('shop:settings', '{}');
     await cluster.client.hset('product:views', new Map(Array.from({ length: 60_000 }, (_, id) => [`p${id}`, id])));
     const hotNode = cluster.ownerOf('shop:settings');
-    const load = execFile(await findProgram('redis', 'redis-cli'), ['-u', hotNode.url, '-r', '-1', '-i', '0.001', 'EXISTS', 'shop:settings']);
+    const load = execFile(await findProgram('redis', 'redis-cli'), [
+      '-u',
+      hotNode.url,
+      '-r',
+      '-1',
+      '-i',
+      '0.001',
+      'EXISTS',
+      'shop:settings',
+    ]);
     onTestFinished(() => (load.kill(), cluster.stop()));
     await Promise.all(Array.from({ length: 50_000 }, () => hotNode.client.get('shop:settings')));
     const folder = join(codeServer.home, 'shop');
@@ -165,7 +188,10 @@ describe('in a trusted workspace', () => {
 
     await ui.command('Keyheat: Triage with a Traffic Sample…');
     await ui.page.getByRole('button', { name: '5 Seconds', exact: true }).click();
-    await ui.webview.getByText(/of the commands sampled/).first().waitFor();
+    await ui.webview
+      .getByText(/of the commands sampled/)
+      .first()
+      .waitFor();
   });
 
   test('a long scan fills its report as it runs, and what a cancelled one saw can be saved', async () => {

@@ -93,7 +93,9 @@ test('settings widen the scope and hide hints, and folders come and go', async (
   const { editor } = await openProject({ 'a.ts': 'declare const redis: any;\nexport const read = (key) => redis.hgetall(key);\n' });
   await editor.open('a.ts');
   expect(summary(await editor.diagnostics('a.ts'))).toEqual(['unbounded-read hint']);
-  await editor.notify('workspace/didChangeConfiguration', { settings: { keyheat: { diagnostics: { scope: 'workspace', hints: false } } } });
+  await editor.notify('workspace/didChangeConfiguration', {
+    settings: { keyheat: { diagnostics: { scope: 'workspace', hints: false } } },
+  });
   expect(await editor.diagnostics('a.ts')).toEqual([]);
 
   const other = folderWith(VIEWS);
@@ -123,7 +125,10 @@ test('a broken keyheat.json is told once, on its wrong value, and recovers', asy
 });
 
 test('a baseline hides what it accepts, and a missing one hides nothing', async () => {
-  const { root, editor } = await openProject({ ...VIEWS, 'keyheat.json': '{ "baseline": "accepted.json", "rules": { "hot-read": "off" } }' });
+  const { root, editor } = await openProject({
+    ...VIEWS,
+    'keyheat.json': '{ "baseline": "accepted.json", "rules": { "hot-read": "off" } }',
+  });
   await editor.open('report.ts');
   expect(summary(await editor.diagnostics('report.ts'))).toEqual(HAZARDS);
   expect(editor.sent('window/showMessage')).toMatchObject([{ message: expect.stringContaining('accepted.json') }]);

@@ -17,7 +17,9 @@ test('a hover on a constant or its literal gives the pattern, the type, the slot
 });
 
 test('a hover names what a pattern varies by, and gives other editors plain links', async () => {
-  const { editor } = await openProject({ 'cart.ts': 'declare const redis: any;\nexport const cart = (userId) => redis.get(`cart:${userId}`);\n' });
+  const { editor } = await openProject({
+    'cart.ts': 'declare const redis: any;\nexport const cart = (userId) => redis.get(`cart:${userId}`);\n',
+  });
   await editor.open('cart.ts');
   const hover = await editor.hover('cart.ts', 'cart:');
   expect(hover).toContain('**`cart:*`** · Redis string · one per `userId`');
@@ -26,7 +28,10 @@ test('a hover names what a pattern varies by, and gives other editors plain link
 });
 
 test('a hover answers from its own document while the workspace is being indexed', async () => {
-  const filler = Array.from({ length: 100 }, (_, index) => `export const get${index} = (id) => redis.get('k${index}:' + id);\n`).join('');
+  const filler = Array.from(
+    { length: 100 },
+    (_, index) => `export const get${index} = (id) => redis.get('k${index}:' + id);\n`,
+  ).join('');
   const files = Array.from({ length: 150 }, (_, index) => [`f${index}.ts`, `// ${index}\ndeclare const redis: any;\n${filler}`]);
   const editor = await editorOn([folderWith(Object.fromEntries(files))]);
   await editor.open('untitled:new', "declare const redis: any;\nredis.smembers('online');\n");
@@ -39,14 +44,22 @@ test('references list every use of a key, and where it is spelled', async () => 
   const { editor } = await openProject(VIEWS);
   await editor.open('count.ts');
   const found = await editor.references('count.ts', 'VIEWS, productId');
-  const texts = found.map(({ uri, range }) => `${basename(uri)}:${range.start.line + 1} ${textAt(editor.text(basename(uri)), range)}`);
+  const texts = found.map(
+    ({ uri, range }) => `${basename(uri)}:${range.start.line + 1} ${textAt(editor.text(basename(uri)), range)}`,
+  );
   expect(texts).toEqual(['count.ts:3 VIEWS', 'redis.ts:3 product:views', 'report.ts:3 VIEWS', 'report.ts:6 VIEWS']);
 });
 
 test('the key list puts keys with findings first', async () => {
-  const { editor } = await openProject({ ...VIEWS, 'a.ts': "import { redis } from './redis';\nredis.set('a:lock', '1', 'EX', 5);\n" });
+  const { editor } = await openProject({
+    ...VIEWS,
+    'a.ts': "import { redis } from './redis';\nredis.set('a:lock', '1', 'EX', 5);\n",
+  });
   const rows = await editor.request('keyheat/keys', {});
-  expect(rows.map(({ pattern, types }) => [pattern, ...types])).toEqual([['product:views', 'hash'], ['a:lock', 'string']]);
+  expect(rows.map(({ pattern, types }) => [pattern, ...types])).toEqual([
+    ['product:views', 'hash'],
+    ['a:lock', 'string'],
+  ]);
   expect(rows[0].uses.map(({ command }) => command)).toEqual(['HINCRBY', 'HGETALL', 'DEL']);
   expect(rows[0].findings.map(({ rule }) => rule)).toContain('unbounded-read');
 });

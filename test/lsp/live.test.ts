@@ -7,7 +7,10 @@ import { LFU, startRedis } from '../support/redis-server';
 import { VIEWS, eventually, openProject, summary } from './project';
 
 const PASSWORD = 'quince-7-heron';
-const FILES = { ...VIEWS, 'cart.ts': "import { redis } from './redis';\nexport const cart = (userId) => redis.get(`cart:${userId}`);\n" };
+const FILES = {
+  ...VIEWS,
+  'cart.ts': "import { redis } from './redis';\nexport const cart = (userId) => redis.get(`cart:${userId}`);\n",
+};
 
 let redis;
 beforeAll(async () => {
@@ -44,7 +47,9 @@ test('a hover shows live figures, which raise the finding and reach the hints an
 
 test('a wrong password is told apart, and no password is ever sent back', async () => {
   const { editor } = await openProject(FILES);
-  const failure = await editor.request('keyheat/connect', { url: `redis://:not-${PASSWORD}@${redis.address}` }).catch((error) => error);
+  const failure = await editor
+    .request('keyheat/connect', { url: `redis://:not-${PASSWORD}@${redis.address}` })
+    .catch((error) => error);
   expect(failure.data).toEqual({ kind: 'password' });
   const status = await editor.request('keyheat/connect', { url: `redis://:${PASSWORD}@${redis.address}` });
   expect(status.state).toBe('connected');
@@ -64,14 +69,21 @@ test('a key name full of markup stays text in a hover', async () => {
   await redis.client.set('cart:` [x](command:keyheat.scan) <img src=x>|\n# y', 'v');
   const { editor } = await connected();
   await editor.open('cart.ts');
-  await eventually(() => editor.hover('cart.ts', 'cart:')).toContain('cart:\\` \\[x\\](command:keyheat.scan) \\<img src=x\\>\\|\\\\n\\# y');
+  await eventually(() => editor.hover('cart.ts', 'cart:')).toContain(
+    'cart:\\` \\[x\\](command:keyheat.scan) \\<img src=x\\>\\|\\\\n\\# y',
+  );
 });
 
 test('a scan gives a linked report, and its snapshot serves another editor with no connection', async () => {
   const { root, editor } = await connected();
   const { html } = await editor.request('keyheat/scan', { workDoneToken: 'scan' });
   expect(html).toMatch(/product:views.*<a href="command:keyheat\.openLocation\?[^"]+">report\.ts:3<\/a>/s);
-  expect(editor.sent('$/progress').map(({ value }) => value.kind).join()).toMatch(/^begin(,report)*,end$/);
+  expect(
+    editor
+      .sent('$/progress')
+      .map(({ value }) => value.kind)
+      .join(),
+  ).toMatch(/^begin(,report)*,end$/);
   const file = join(root, 'before.json');
   await editor.request('keyheat/saveSnapshot', { file });
   expect(readFileSync(file, 'utf8')).not.toContain(PASSWORD);
@@ -101,6 +113,10 @@ test('a cancelled scan reports what it saw, and only one runs at a time', async 
 
 test('a dump is scanned with no connection', async () => {
   await redis.client.save();
-  const { editor } = await openProject(FILES, { env: { PATH: `${dirname(await findProgram('redis'))}${delimiter}${process.env.PATH}` } });
-  expect((await editor.request('keyheat/scan', { dump: join(redis.folder, 'dump.rdb') })).html).toMatch(/product:views.*report\.ts:3/s);
+  const { editor } = await openProject(FILES, {
+    env: { PATH: `${dirname(await findProgram('redis'))}${delimiter}${process.env.PATH}` },
+  });
+  expect((await editor.request('keyheat/scan', { dump: join(redis.folder, 'dump.rdb') })).html).toMatch(
+    /product:views.*report\.ts:3/s,
+  );
 });

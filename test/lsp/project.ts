@@ -53,7 +53,8 @@ export async function openProject(files: Record<string, string>, options: Editor
 
 export const eventually = <T>(read: () => T) => expect.poll(read, { timeout: 30_000, interval: 25 });
 
-export const summary = (diagnostics) => diagnostics.map(({ code, severity }) => `${code} ${['', 'error', 'warning', 'info', 'hint'][severity]}`);
+export const summary = (diagnostics) =>
+  diagnostics.map(({ code, severity }) => `${code} ${['', 'error', 'warning', 'info', 'hint'][severity]}`);
 
 /** The diagnostics last pushed for a file. */
 export const pushed = (editor: Editor, file: string) =>

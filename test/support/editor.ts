@@ -49,13 +49,13 @@ export async function startEditor(roots: string[], options: EditorOptions = {}) 
   const connection = createMessageConnection(child.stdout, child.stdin);
   const exited = once(child, 'exit').finally(() => connection.dispose());
   /** Every request and notification that the server has sent. */
-  const received: { method: string; params: any }[] = []; // eslint-disable-line @typescript-eslint/no-explicit-any
+  const received = [];
   connection.onNotification((method, params) => void received.push({ method, params }));
   connection.onRequest((method, params) => (received.push({ method, params }), null));
   connection.onUnhandledProgress((params) => received.push({ method: '$/progress', params }));
   connection.listen();
 
-  const request = (method: string, ...rest): Promise<any> => connection.sendRequest(method, ...rest); // eslint-disable-line @typescript-eslint/no-explicit-any
+  const request = (method: string, ...rest) => connection.sendRequest(method, ...rest);
   const notify = (method: string, params: object) => connection.sendNotification(method, params);
   const path = (file: string) => resolve(roots[0] ?? '.', file);
   const uri = (file: string) => (file.startsWith('untitled:') ? file : pathToFileURL(path(file)).href);

@@ -64,7 +64,9 @@ export class Connector {
         const password = await window.showInputBox({ title, prompt: inert(error.message), password: true, ignoreFocusOut: true });
         return password !== undefined && this.dial({ ...target, secrets: { ...target.secrets, password } });
       }
-      void window.showErrorMessage(inert(error.message), 'Edit Connection').then((pick) => pick && this.edit(target).catch(notifyError));
+      void window
+        .showErrorMessage(inert(error.message), 'Edit Connection')
+        .then((pick) => pick && this.edit(target).catch(notifyError));
       return false;
     }
     this.last = { url, secrets };

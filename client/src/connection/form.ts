@@ -20,9 +20,14 @@ export async function fillInForm(start: Target, profiles: Profiles): Promise<Tar
     const url = formatUrl(draft);
     const connect: Field = { label: '$(plug) Connect', description: url };
     const items = [connect, ...fieldsOf(draft, await profiles.secretsOf(url))];
-    const picked = await window.showQuickPick(items, { title: TITLE, placeHolder: 'Pick a setting to change it', ignoreFocusOut: true });
+    const picked = await window.showQuickPick(items, {
+      title: TITLE,
+      placeHolder: 'Pick a setting to change it',
+      ignoreFocusOut: true,
+    });
     if (!picked) return undefined;
-    if (picked === connect) return { url, name: draft.name, secrets: { password: draft.password, sentinelPassword: draft.sentinelPassword } };
+    if (picked === connect)
+      return { url, name: draft.name, secrets: { password: draft.password, sentinelPassword: draft.sentinelPassword } };
     draft = { ...draft, ...(await picked.edit?.()) };
   }
 }
@@ -41,7 +46,13 @@ function fieldsOf(draft: Draft, saved: Secrets): Field[] {
       label,
       description: (box.password && value ? '••••••••' : value) || blank,
       edit: async () => {
-        const typed = await window.showInputBox({ ...box, title: `${TITLE}: ${label}`, value, validateInput, ignoreFocusOut: true });
+        const typed = await window.showInputBox({
+          ...box,
+          title: `${TITLE}: ${label}`,
+          value,
+          validateInput,
+          ignoreFocusOut: true,
+        });
         return typed === undefined ? undefined : read(typed);
       },
     };
@@ -54,7 +65,9 @@ function fieldsOf(draft: Draft, saved: Secrets): Field[] {
 
   return [
     { label: 'settings', kind: QuickPickItemKind.Separator },
-    text('Address', draft.addresses.join(', '), '', { prompt: PROMPTS.address }, (typed) => ({ addresses: readAddresses(typed, draft) })),
+    text('Address', draft.addresses.join(', '), '', { prompt: PROMPTS.address }, (typed) => ({
+      addresses: readAddresses(typed, draft),
+    })),
     text('User', draft.username ?? '', 'default', { prompt: PROMPTS.user }, (typed) => ({ username: typed.trim() })),
     secret('Password', 'password', 'none'),
     text('Database', String(draft.db), '', { prompt: PROMPTS.database }, (typed) => ({ db: readDatabase(typed) })),

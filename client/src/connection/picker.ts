@@ -54,7 +54,8 @@ function itemsFor(typed: string, saved: Profile[]): Item[] {
     buttons: [EDIT, FORGET],
     choice: { target: { ...profile, secrets: {} } },
   }));
-  const isUrl = /[:/]/.test(typed) || (typed !== '' && !known.some(({ label, description }) => matches(label + description, typed)));
+  const isUrl =
+    /[:/]/.test(typed) || (typed !== '' && !known.some(({ label, description }) => matches(label + description, typed)));
   if (isUrl) {
     const item = typedItem(typed);
     return [item, { ...form, choice: { target: item.choice?.target ?? local, edit: true } }];
@@ -76,7 +77,12 @@ function typedItem(typed: string): Item {
   try {
     const { profile, secrets } = parseUrl(typed);
     const url = formatUrl(profile);
-    return { label: `$(plug) Connect to ${labelOf(profile)}`, description: url, alwaysShow: true, choice: { target: { url, secrets } } };
+    return {
+      label: `$(plug) Connect to ${labelOf(profile)}`,
+      description: url,
+      alwaysShow: true,
+      choice: { target: { url, secrets } },
+    };
   } catch (error) {
     return { label: `$(warning) ${(error as Error).message}`, alwaysShow: true };
   }

@@ -40,7 +40,11 @@ export class Measuring {
     if (choice) await this.run('Triage', 'keyheat/triage', { sampleSeconds: choice.seconds });
   }
 
-  private async run<Method extends 'keyheat/scan' | 'keyheat/triage'>(title: string, method: Method, params: Params<Method>): Promise<void> {
+  private async run<Method extends 'keyheat/scan' | 'keyheat/triage'>(
+    title: string,
+    method: Method,
+    params: Params<Method>,
+  ): Promise<void> {
     const { client } = this.server;
     const options = { location: ProgressLocation.Notification, title, cancellable: true };
     const page = await window.withProgress(options, async (progress, cancellation) => {

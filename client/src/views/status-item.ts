@@ -26,11 +26,16 @@ export function showStatusItem(server: LanguageServer): Disposable {
     else item.hide();
   }
 
-  return Disposable.from(item, server.onChange(update), commands.registerCommand(MENU, () => showMenu(server)));
+  return Disposable.from(
+    item,
+    server.onChange(update),
+    commands.registerCommand(MENU, () => showMenu(server)),
+  );
 }
 
 function lookOf({ gaveUp, status: { connection, failure, calls } }: LanguageServer): Look {
-  if (gaveUp) return { text: '$(error) Keyheat', tooltip: 'The language server has stopped after several crashes.', alarm: 'error' };
+  if (gaveUp)
+    return { text: '$(error) Keyheat', tooltip: 'The language server has stopped after several crashes.', alarm: 'error' };
   if (failure) return { text: '$(error) Keyheat', tooltip: failure.message, alarm: 'error' };
   switch (connection.state) {
     case 'disconnected':

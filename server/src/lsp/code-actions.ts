@@ -42,7 +42,8 @@ export class CodeActions {
     if (!document) return [];
     const { version } = document;
     const { only, triggerKind } = params.context;
-    const isAsked = (kind: string): boolean => only?.some((asked) => kind === asked || kind.startsWith(`${asked}.`)) ?? kind !== FIX_ALL;
+    const isAsked = (kind: string): boolean =>
+      only?.some((asked) => kind === asked || kind.startsWith(`${asked}.`)) ?? kind !== FIX_ALL;
     const isAutomatic = triggerKind === CodeActionTriggerKind.Automatic;
     const analysis = await (isAutomatic ? this.project.analysisWithin(ANALYSIS_MS) : this.project.analysis());
     if (!analysis || document.version !== version) return [];
@@ -58,7 +59,11 @@ export class CodeActions {
     return resolved.flat();
   }
 
-  private async offers(analysis: Analysis, { textDocument, range, context }: CodeActionParams, version: number): Promise<CodeAction[]> {
+  private async offers(
+    analysis: Analysis,
+    { textDocument, range, context }: CodeActionParams,
+    version: number,
+  ): Promise<CodeAction[]> {
     const file = fileOf(textDocument.uri);
     // Most files have no Redis in them, and need not load the fixes.
     if (analysis.keyMap.callsIn(file).length === 0 && analysis.findings(file).length === 0) return [];

@@ -91,7 +91,8 @@ export class Diagnostics {
       stale ||= open.has(uri);
       this.pulled.delete(uri);
     }
-    if (stale && this.editor.can.workspace?.diagnostics?.refreshSupport) void this.editor.connection.languages.diagnostics.refresh();
+    if (stale && this.editor.can.workspace?.diagnostics?.refreshSupport)
+      void this.editor.connection.languages.diagnostics.refresh();
   }
 
   private push(uri: string, diagnostics: Diagnostic[]): void {
@@ -103,7 +104,9 @@ export class Diagnostics {
   }
 
   private ofFile(analysis: Analysis | undefined, file: string): Diagnostic[] {
-    return analysis && this.project.document(file) ? this.findings(analysis, file).map((finding) => this.convert(analysis, finding)) : [];
+    return analysis && this.project.document(file)
+      ? this.findings(analysis, file).map((finding) => this.convert(analysis, finding))
+      : [];
   }
 
   private convert(analysis: Analysis, { rule, severity, at, message, related }: Finding): Diagnostic {

@@ -1,6 +1,5 @@
-import { MessageType, ResponseError, ShowMessageNotification } from 'vscode-languageserver';
-import type { CancellationToken, ClientCapabilities, Connection, InitializeParams } from 'vscode-languageserver';
-import { LSPErrorCodes } from 'vscode-languageserver';
+import { LSPErrorCodes, ResponseError, ShowMessageNotification } from 'vscode-languageserver';
+import type { CancellationToken, ClientCapabilities, Connection, InitializeParams, MessageType } from 'vscode-languageserver';
 import { ConnectionError } from '../model/connection';
 import { UserError } from '../model/errors';
 import { inert } from './markdown';

@@ -31,7 +31,8 @@ export interface Links {
 /** The Markdown for one key: what it is, its figures, its uses, and why a figure is missing. */
 export function describeKey(entry: KeyEntry, report: KeyReport, links: Links): string {
   const rows = [...factRows(keyFacts(report)), ...useRows(entry, links)];
-  const table = rows.length > 0 ? ['| | |', '|:--|:--|', ...rows.map(([label, value]) => `| ${label}&ensp; | ${value} |`)].join('\n') : '';
+  const table =
+    rows.length > 0 ? ['| | |', '|:--|:--|', ...rows.map(([label, value]) => `| ${label}&ensp; | ${value} |`)].join('\n') : '';
   return [heading(entry, report), table, ...report.notices.map((notice) => noticeText(notice, links))].filter(Boolean).join('\n\n');
 }
 

@@ -32,9 +32,12 @@ export async function hover(editor: Editor, project: Project, live: LiveSession,
     to: (at: Location) => linkTo(project.locate(at), editor.followsCommandLinks),
   };
   const sections = await Promise.all(
-    found.entries.slice(0, MAX_KEYS).map(async (entry) => describeKey(entry, await live.reportEntry(entry, analysis, { deadline }), links)),
+    found.entries
+      .slice(0, MAX_KEYS)
+      .map(async (entry) => describeKey(entry, await live.reportEntry(entry, analysis, { deadline }), links)),
   );
-  if (found.entries.length > MAX_KEYS) sections.push(`This can be any of ${found.entries.length} keys. Find References lists their uses.`);
+  if (found.entries.length > MAX_KEYS)
+    sections.push(`This can be any of ${found.entries.length} keys. Find References lists their uses.`);
   if (!whole) sections.push('The workspace has not been analysed yet, so uses in other files may be missing.');
   return { contents: { kind: MarkupKind.Markdown, value: sections.join('\n\n---\n\n') }, range: project.locate(found.at).range };
 }

@@ -11,7 +11,11 @@ import type { Project } from './project';
 import { keyArgument } from './spans';
 
 /** Size and heat beside the key of each call, from what has been measured already. */
-export async function inlayHints(project: Project, live: LiveSession, { textDocument, range }: InlayHintParams): Promise<InlayHint[]> {
+export async function inlayHints(
+  project: Project,
+  live: LiveSession,
+  { textDocument, range }: InlayHintParams,
+): Promise<InlayHint[]> {
   const file = fileOf(textDocument.uri);
   const document = project.document(file);
   const analysis = await project.analysis();

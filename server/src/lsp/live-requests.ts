@@ -46,7 +46,9 @@ export class LiveRequests {
       this.measure(params.workDoneToken, cancellation, (signal, progress) => this.scan(params, signal, progress)),
     );
     editor.answer('keyheat/triage', ({ workDoneToken, sampleSeconds }, cancellation) =>
-      this.measure(workDoneToken, cancellation, (signal, onProgress) => live.triage({ root: project.root, sampleSeconds, signal, onProgress })),
+      this.measure(workDoneToken, cancellation, (signal, onProgress) =>
+        live.triage({ root: project.root, sampleSeconds, signal, onProgress }),
+      ),
     );
     editor.answer('keyheat/report', () => {
       if (!this.report) throw new UserError('There is no report yet. Run a scan or a triage first.');

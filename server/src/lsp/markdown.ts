@@ -16,7 +16,10 @@ export function code(plain: string): string {
 
 /** For a message in which keys and commands stand in backticks. */
 export function prose(message: string): string {
-  return message.split('`').map((part, index) => (index % 2 ? code(part) : text(part))).join('');
+  return message
+    .split('`')
+    .map((part, index) => (index % 2 ? code(part) : text(part)))
+    .join('');
 }
 
 export function link(label: string, target: string): string {

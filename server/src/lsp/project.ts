@@ -100,8 +100,8 @@ export class Project extends EventEmitter<{ edited: [TextDocument]; settled: [An
   private followBuffers(): void {
     const documents = new TextDocuments(TextDocument);
     documents.onDidChangeContent(({ document }) => {
-      if (!LANGUAGES.includes(document.languageId) || isForeign(document.uri)) return;
       const file = fileOf(document.uri);
+      if (!LANGUAGES.includes(document.languageId) || this.isForeign(file)) return;
       this.buffers.set(file, document);
       this.engine.setBuffer(file, document.getText(), document.languageId);
       this.emit('edited', document);
@@ -118,8 +118,12 @@ export class Project extends EventEmitter<{ edited: [TextDocument]; settled: [An
     documents.listen(this.connection);
   }
 
+  private isForeign(path: string): boolean {
+    return isForeign(path.slice(this.roots.find((root) => path.startsWith(`${root}/`))?.length));
+  }
+
   private filesChanged(uris: string[]): void {
-    const paths = pathsOf(uris).filter((path) => !isForeign(path));
+    const paths = pathsOf(uris).filter((path) => !this.isForeign(path));
     if (paths.length === 0) return;
     this.engine.filesChanged(paths);
     this.changed();

@@ -6,9 +6,9 @@ import type { Severity } from '../model/finding';
 
 export const LANGUAGES = ['javascript', 'javascriptreact', 'typescript', 'typescriptreact'];
 
-/** Dependencies and Git's own files are none of the project's code, even when one is open. */
+/** Dependencies and Git's own files are none of the project's code, even when one is open. Give the path within its folder. */
 export function isForeign(path: string): boolean {
-  return /\/(?:node_modules|\.git)\//.test(path);
+  return /(?:^|\/)(?:node_modules|\.git)\//.test(path);
 }
 
 /** The `keyheat` section of the editor's settings. */

@@ -6,7 +6,10 @@ import type { Project } from './project';
 import { headOf, keyArgument } from './spans';
 
 /** The key under the cursor in every call that uses it. Its declarations are the literals that spell it. */
-export async function references(project: Project, { textDocument, position, context }: ReferenceParams): Promise<LspLocation[] | null> {
+export async function references(
+  project: Project,
+  { textDocument, position, context }: ReferenceParams,
+): Promise<LspLocation[] | null> {
   const file = fileOf(textDocument.uri);
   const offset = project.document(file)?.offsetAt(position);
   const analysis = await project.analysis();
@@ -15,10 +18,14 @@ export async function references(project: Project, { textDocument, position, con
   const places = found.entries.flatMap(({ uses }) =>
     uses.flatMap((use) => {
       const argument = keyArgument(use) ?? use.call.at;
-      const apart = use.key.pattern.literals.filter((at) => at.file !== argument.file || at.end < argument.start || at.start > argument.end);
+      const apart = use.key.pattern.literals.filter(
+        (at) => at.file !== argument.file || at.end < argument.start || at.start > argument.end,
+      );
       return context.includeDeclaration ? [argument, ...apart] : [argument];
     }),
   );
   // TypeScript marks the same words, and the editor lists equal ranges once.
-  return uniqueBy(places, locationId).sort(compareLocations).map((at) => project.locate(headOf(analysis, at)));
+  return uniqueBy(places, locationId)
+    .sort(compareLocations)
+    .map((at) => project.locate(headOf(analysis, at)));
 }

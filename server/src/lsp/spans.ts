@@ -6,7 +6,9 @@ import type { Location } from '../model/location';
 /** The expression that gives a call its key, where it stands among that call's own arguments. */
 export function keyArgument({ call, key }: Use): Location | undefined {
   const { file, start, end } = call.at;
-  const inCall = [...key.pattern.mentions, ...key.pattern.literals].filter((at) => at.file === file && at.start >= start && at.end <= end);
+  const inCall = [...key.pattern.mentions, ...key.pattern.literals].filter(
+    (at) => at.file === file && at.start >= start && at.end <= end,
+  );
   return inCall.sort((a, b) => b.end - a.end || a.start - b.start)[0];
 }
 
