@@ -65,13 +65,16 @@ const busiestShare =
     return Math.max(...byNode) / (sum(byNode) / byNode.length);
   };
 
-/** The longest command in the slow log while the call runs, in milliseconds: the median of some runs. */
+/**
+ * The longest command that the call sends, in milliseconds. The slow log counts time that the server spent waiting for a core,
+ * so each command is taken at its quickest over some runs.
+ */
 const longestStall =
   (call: string): Measure =>
   async (cluster, [app]) => {
     const { client } = cluster.ownerOf('plays');
-    const stalls = [];
-    while (stalls.length < RUNS) {
+    const quickest = new Map<string, number>();
+    for (let turn = 0; turn < RUNS; turn++) {
       for (let first = await client.hlen('plays'); first < ELEMENTS; first += 100_000) {
         await client.eval(
           "for id = ARGV[1], ARGV[1] + 99999 do redis.call('HSET', KEYS[1], 'track-' .. id, id) end",
@@ -82,12 +85,12 @@ const longestStall =
       }
       await client.slowlog('RESET');
       await app[call]();
-      const entries = await client.slowlog('GET', -1);
-      stalls.push(
-        Math.max(...entries.filter(([, , , [name]]) => !/slowlog/i.test(name)).map(([, , microseconds]) => microseconds)) / 1000,
-      );
+      for (const [, , microseconds, words] of await client.slowlog('GET', -1)) {
+        const command = words.join(' ');
+        if (words[1] === 'plays') quickest.set(command, Math.min(microseconds, quickest.get(command) ?? Infinity));
+      }
     }
-    return stalls.toSorted((a, b) => a - b)[RUNS >> 1];
+    return Math.max(...quickest.values()) / 1000;
   };
 
 const hundredfold = { target: '100 times less', meets: (before, after) => before / after >= 100 };

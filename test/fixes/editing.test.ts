@@ -95,6 +95,19 @@ export function getShard(id: string, count: number) {
     );
   });
 
+  it.each([
+    [
+      'let h = 0;\nfor (const c of id) h = h * 31 + c.charCodeAt(0);\nreturn Math.abs(h) % 16;',
+      'h = (h * 31 + c.charCodeAt(0)) | 0;',
+    ],
+    ['return Math.abs(hash(user)) % count;', 'shardIndex(hash(user), count)'],
+    ['return Math.abs(digest.word(0)) % count;', 'shardIndex(digest.word(0), count)'],
+  ])('floor-mod keeps every input of the hash in %s', async (lines, expected) => {
+    const project = new Project({ 'app.js': `export function getShard(id, user, count) {\n${lines} // here\n}\n` });
+    await project.fix('floor-mod');
+    expect(project.read('app.js')).toContain(expected);
+  });
+
   it('splits a cross-slot command by slot', async () => {
     const code = await fixed('chunk-arguments', body('await redis.del(`a:${id}`, `b:${id}`); // here'), IOREDIS_CLUSTER);
     expect(code).toContain('sumBySlot(redis, [`a:${id}`, `b:${id}`], (batch) => redis.del(...batch))');

@@ -71,7 +71,10 @@ export function importLine(format: Format, source: ts.SourceFile, bindings: Bind
 
 function listOf(format: Format, bindings: Binding[]): string {
   const separator = format === 'commonjs' ? ': ' : ' as ';
-  return bindings.map(({ name, local }) => (name === local ? name : name + separator + local)).join(', ');
+  return bindings
+    .map(({ name, local }) => (name === local ? name : name + separator + local))
+    .sort()
+    .join(', ');
 }
 
 type Imported = ts.ImportSpecifier | ts.BindingElement;

@@ -37,13 +37,10 @@ export const boundGrowth: Fix<Call> = {
     const client = repeatable(site, site.receiver, 'client');
     const key = repeatable(site, keyArgument(site), 'key');
     const limit = declareLimit(site);
-    if (call.command in CAPS) return runAfter(site, `${client}.${trim(site, key, limit)}`, 'expression');
+    if (call.command in CAPS) return runAfter(site, `${client}.${trim(site, key, limit)}`);
     // An expiry that is renewed on every write never fires on a busy key. EXPIRE's NX option would need Redis 7.
-    runAfter(
-      site,
-      `if (${limit} > 0 && (await ${client}.ttl(${key})) === -1) await ${client}.expire(${key}, ${limit})`,
-      'statement',
-    );
+    const expire = `${site.style.indent}await ${client}.expire(${key}, ${limit})${site.style.semicolon}`;
+    runAfter(site, [`if (${limit} > 0 && (await ${client}.ttl(${key})) === -1) {`, expire, '}']);
   },
   example: {
     code: (client, key, library) => `// After each add, one of these:
@@ -79,8 +76,11 @@ function trim({ call, library, style }: ClientSite, key: string, limit: string):
   return `${spelled('ltrim', library)}(${key}, ${call.command === 'LPUSH' ? `0, ${limit} - 1` : `-${limit}, -1`})`;
 }
 
-/** On the next line where the add is a statement of its own, or else chained so that the add's reply passes through. */
-function runAfter({ draft, source, style, node }: ClientSite, code: string, kind: 'expression' | 'statement'): void {
+/**
+ * On the next line where the add is a statement of its own, or else chained so that the add's reply passes through.
+ * `code` is a command, or the lines of a statement.
+ */
+function runAfter({ draft, source, style, node }: ClientSite, code: string | string[]): void {
   const statement = statementOf(node);
   const holder = ts.isAwaitExpression(node.parent) ? node.parent.parent : undefined;
   const isLastDeclared = ts.isVariableStatement(statement) && statement.declarationList.declarations.at(-1) === holder;
@@ -88,8 +88,9 @@ function runAfter({ draft, source, style, node }: ClientSite, code: string, kind
   const end = lineEnd(source.text, statement.end);
   const standsAlone = isLastDeclared || (holder === statement && ts.isExpressionStatement(statement));
   if (standsAlone && /^\s*(\/\/.*)?$/.test(source.text.slice(statement.end, end))) {
-    return draft.insert(source, end, `${indentation}${kind === 'expression' ? 'await ' : ''}${code}${style.semicolon}`);
+    const lines = typeof code === 'string' ? [`await ${code}${style.semicolon}`] : code;
+    return draft.insert(source, end, lines.map((line) => indentation + line).join(''));
   }
-  const body = `{${indentation}${style.indent}${code}${style.semicolon}${indentation}}`;
-  draft.insert(source, node.end, `.finally(${kind === 'expression' ? `() => ${code}` : `async () => ${body}`})`);
+  const block = (lines: string[]): string => `{${lines.map((line) => indentation + style.indent + line).join('')}${indentation}}`;
+  draft.insert(source, node.end, `.finally(${typeof code === 'string' ? `() => ${code}` : `async () => ${block(code)}`})`);
 }

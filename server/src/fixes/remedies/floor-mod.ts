@@ -4,7 +4,7 @@ import { holesOf } from '../../model/key-pattern';
 import { cite, contains, type Location } from '../../model/location';
 import type { Draft } from '../editing/draft';
 import { functionOf, hasEffect, isCallOf, referencesTo } from '../editing/scope';
-import { find, nodeSpanning, startWithComments, statementOf, unwrapped } from '../editing/source';
+import { citeNode, find, nodeSpanning, startWithComments, statementOf, unwrapped } from '../editing/source';
 import { comment } from '../editing/style';
 import { type Fix, refuse } from '../fix';
 
@@ -15,6 +15,9 @@ const TITLES: Partial<Record<ShardIndex['flaw'], string>> = {
   'abs-of-signed':
     'Take the floor-mod of the hash, as Java and Python do (changes the stored layout: about half of the stored keys move)',
 };
+
+const HASHES = /hash|crc|fnv|murmur|djb|^(Number|parseInt|parseFloat)$/i;
+const NAMES = /(\bid|Id|ID|_id|[kK]ey|[nN]ame|[fF]ield|[sS]lug|[eE]mail|[uU]rl|[tT]ext|[sS]ku)$/;
 
 export const floorMod: Fix<ShardIndex> = {
   id: 'floor-mod',
@@ -89,7 +92,7 @@ function rewriteIndex({ at, flaw, hashStep }: ShardIndex, draft: Draft): ts.Iden
   if (isSound || isInline) {
     if (find(node.right, hasEffect).length > 0)
       refuse(`\`${count}\` would be evaluated three times. Put it in a constant first.`);
-    if (isInline) draft.wrap(step, '(', ') | 0');
+    if (isInline) draft.wrap(assignedValue(step), '(', ') | 0');
     const dividend = ts.isLeftHandSideExpression(hash) ? hash.getText() : `(${hash.getText()})`;
     return void draft.replace(node, `((${dividend} % ${count}) + ${count}) % ${count}`);
   }
@@ -128,11 +131,25 @@ function withoutAbs(expression: ts.Expression): ts.Expression {
   return isTruncatedAbs ? withoutAbs(node.left) : node;
 }
 
-/** The name behind `hash(name)`, `Number(name)` or `parseInt(name, 10)`. */
+/** The right side of the `h = ...` that holds a step of the hash. */
+function assignedValue(step: ts.Expression): ts.Expression {
+  const statement = ts.findAncestor(step, ts.isStatement)!;
+  const assignment = ts.isExpressionStatement(statement) ? statement.expression : undefined;
+  const isPlain = assignment && ts.isBinaryExpression(assignment) && assignment.operatorToken.kind === ts.SyntaxKind.EqualsToken;
+  return isPlain
+    ? assignment.right
+    : refuse(`The step at ${citeNode(step)} is not a plain assignment. Add \`| 0\` to it by hand.`);
+}
+
+/** The name behind `hash(name)`, `Number(name)` or `parseInt(name, 10)`. An offset, a callback or an object is no such name. */
 function inputOf(hash: ts.Expression): ts.Expression | undefined {
-  if (!ts.isCallExpression(hash)) return undefined;
-  const takesOneName = hash.arguments.length === 1 || /parseInt$/.test(hash.expression.getText());
-  return takesOneName && !ts.isSpreadElement(hash.arguments[0]) ? hash.arguments[0] : undefined;
+  if (!ts.isCallExpression(hash) || !HASHES.test(hash.expression.getText().split('.').at(-1)!)) return undefined;
+  const [input, ...rest] = hash.arguments;
+  if (!input || (rest.length > 0 && !hash.expression.getText().endsWith('parseInt'))) return undefined;
+  const isText = ({ name, type }: ts.ParameterDeclaration): boolean =>
+    name.getText() === input.getText() && type?.getText() === 'string';
+  const isName = (ts.isIdentifier(input) || ts.isPropertyAccessExpression(input)) && NAMES.test(input.getText());
+  return isName || ts.isTemplateExpression(input) || find(functionOf(hash), ts.isParameter).some(isText) ? input : undefined;
 }
 
 /** A private hash function or an import that nothing uses any more would fail `noUnusedLocals`. */
