@@ -69,7 +69,7 @@ export function deactivate(): Promise<void> | undefined {
 }
 
 /** The `when` clauses of package.json read these. */
-function setContextKeys({ visible, connected, status }: LanguageServer): void {
-  const keys = { active: visible, connected, hasReport: status.hasReport, noKeys: status.calls === 0 };
+function setContextKeys({ visible, connected, status: { calls, hasReport, hasSnapshot } }: LanguageServer): void {
+  const keys = { active: visible, connected, hasReport, hasSnapshot, noKeys: calls === 0 };
   for (const [name, value] of Object.entries(keys)) void commands.executeCommand('setContext', `keyheat.${name}`, value);
 }

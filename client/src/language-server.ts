@@ -8,7 +8,7 @@ import type { InitializationOptions, Params, Requests, Result, Status } from '..
 
 export const SOURCES = ['file', 'untitled'].flatMap((scheme) => LANGUAGES.map((language) => ({ scheme, language })));
 
-const BLANK: Status = { connection: { state: 'disconnected' }, hasReport: false };
+const BLANK: Status = { connection: { state: 'disconnected' } };
 const MAX_RESTARTS = 4;
 
 /** The server's process and what it last said of itself. It runs only between `start` and `stop`. */

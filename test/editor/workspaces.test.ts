@@ -188,10 +188,7 @@ describe('in a trusted workspace', () => {
 
     await ui.command('Keyheat: Triage with a Traffic Sample…');
     await ui.page.getByRole('button', { name: '5 Seconds', exact: true }).click();
-    await ui.webview
-      .getByText(/of the commands sampled/)
-      .first()
-      .waitFor();
+    await ui.webview.getByText(/(?:HOTKEYS|MONITOR) sampled/).waitFor();
   });
 
   test('a long scan fills its report as it runs, and what a cancelled one saw can be saved', async () => {

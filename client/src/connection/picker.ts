@@ -24,7 +24,7 @@ type Item = QuickPickItem & { choice?: Choice };
 export function pickConnection(profiles: Profiles): Promise<Choice | undefined> {
   const picker = window.createQuickPick<Item>();
   picker.title = 'Connect to Redis';
-  picker.placeholder = 'Pick a connection, or type a URL such as rediss://user@host:6380/2';
+  picker.placeholder = 'Pick a connection, or type a URL such as redis://host:6379/0';
   picker.matchOnDescription = true;
   // The URL is often fetched from another window.
   picker.ignoreFocusOut = true;

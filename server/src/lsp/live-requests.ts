@@ -107,7 +107,7 @@ export class LiveRequests {
 
   private keep(report: ScanReport | TriageReport): Page {
     this.report = report;
-    this.status.update({ hasReport: true });
+    this.status.update({ hasReport: true, hasSnapshot: this.live.snapshot() !== undefined });
     return this.page(report);
   }
 
@@ -115,7 +115,7 @@ export class LiveRequests {
     this.running?.abort();
     this.live.disconnect();
     this.report = undefined;
-    this.status.update({ hasReport: false });
+    this.status.update({ hasReport: false, hasSnapshot: false });
   }
 
   private snapshot(): Snapshot {

@@ -36,7 +36,9 @@ export interface Status {
   /** Why there is no analysis. */
   failure?: { message: string; at?: Location };
   connection: ConnectionStatus;
-  hasReport: boolean;
+  hasReport?: boolean;
+  /** There is a scan to save or compare. A triage gives a report, but no snapshot. */
+  hasSnapshot?: boolean;
 }
 
 /** A row of the Keys view. */

@@ -9,7 +9,7 @@ import { STATUS, type Status } from './protocol';
 
 /** Tells the editor how things stand, and writes to its log what is new. */
 export class StatusReporter {
-  current: Status = { connection: { state: 'disconnected' }, hasReport: false };
+  current: Status = { connection: { state: 'disconnected' } };
   private logged = new Set<string>();
 
   constructor(
