@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 import { thirdPartyNotices } from './notices.mjs';
+import { syntaxEntry } from './syntax-bundle.mjs';
 
 // Names this build in the disk cache, which must never serve what another build worked out.
 const sources = readdirSync('server/src', { recursive: true }).filter((path) => path.endsWith('.ts')).sort();
@@ -20,10 +21,20 @@ const common = {
   sourcemap: process.argv.includes('--sourcemap'),
 };
 
-// The parser is most of the code. In a file of its own it is shipped once, and a warm check never reads it.
+// The parser is most of the code. In files of their own its two forms are shipped once, and a warm check reads neither.
 const sharedParser = {
   name: 'shared-parser',
-  setup: (bundler) => bundler.onResolve({ filter: /^ts-morph$/ }, () => ({ path: './parser.js', external: true })),
+  setup: (bundler) =>
+    bundler.onResolve({ filter: /^ts-morph$/ }, ({ importer }) => ({
+      path: /src[\\/]analysis[\\/]/.test(importer) ? './syntax.js' : './parser.js',
+      external: true,
+    })),
+};
+
+// Likewise the full form of zod, which only stored files need.
+const sharedZod = {
+  name: 'shared-zod',
+  setup: (bundler) => bundler.onResolve({ filter: /^zod$/ }, () => ({ path: './zod.js', external: true })),
 };
 
 // Fixes copy the text of server/runtime into users' projects, so the bundle carries it as data.
@@ -44,8 +55,9 @@ const entryPoints = Object.entries({
 }).filter(([, source]) => existsSync(source));
 
 const bundles = await Promise.all([
-  build({ ...common, entryPoints: { parser: 'ts-morph' }, minify: true }),
-  build({ ...common, entryPoints: Object.fromEntries(entryPoints), external: ['vscode'], plugins: [sharedParser, runtimeSources] }),
+  build({ ...common, stdin: syntaxEntry(), outdir: undefined, outfile: 'dist/syntax.js', minify: true }),
+  build({ ...common, entryPoints: { parser: 'ts-morph', zod: 'zod' }, minify: true }),
+  build({ ...common, entryPoints: Object.fromEntries(entryPoints), external: ['vscode'], plugins: [sharedParser, sharedZod, runtimeSources] }),
 ]);
 writeFileSync('dist/THIRD-PARTY-NOTICES.txt', thirdPartyNotices(bundles.map(({ metafile }) => metafile)));
 

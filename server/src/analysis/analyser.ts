@@ -31,7 +31,8 @@ export class Analyser {
 
   constructor(
     readonly workspace: Workspace,
-    private readonly store: SummaryStore,
+    store: SummaryStore,
+    private readonly listsCallers: boolean,
   ) {
     this.program = new Program(workspace, store);
     this.ev = new Evaluator(this.program);
@@ -80,7 +81,7 @@ export class Analyser {
   private trace(site: CallSite): Traced {
     return this.ev.ask(site, 'trace', 'look-up', NOTHING, () => {
       const direct = clientCallAt(this.ev, site);
-      return direct ? new Trace(this.ev, direct).run() : NOTHING;
+      return direct ? new Trace(this.ev, direct, this.listsCallers).run() : NOTHING;
     });
   }
 

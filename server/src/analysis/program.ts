@@ -2,10 +2,10 @@ import { cached } from '../model/collections';
 import type { Problem } from '../model/finding';
 import { ImportGraph } from '../workspace/import-graph';
 import type { Workspace } from '../workspace/workspace';
-import { Cell, Memo } from './memo';
+import { Cell, Memo, type Answers } from './memo';
 import type { SummaryStore } from './summary-store';
 import type { Summary } from './summary/types';
-import { traitsOf, type Trait } from './traits';
+import { hasTrait, type Trait } from './traits';
 
 /** More than the longest name that is searched for, with the text around it that decides a match. */
 const WORD_MARGIN = 120;
@@ -15,7 +15,8 @@ export class Program {
   readonly memo = new Memo();
   private readonly graph: ImportGraph;
   private readonly texts = new Map<string, string>();
-  private readonly traits = new Map<string, Trait[]>();
+  private readonly traits = new Map<Trait, Map<string, boolean>>();
+  private readonly lists = new Map<string, Answers<string[]>>();
   private readonly inputs = { summary: new Map<string, Cell>(), imports: new Map<string, Cell>(), word: new Map<string, Cell>(), trait: new Map<string, Cell>() };
   private readonly searches = new Map<string, { word: string; test: (text: string) => boolean }>();
 
@@ -31,16 +32,16 @@ export class Program {
     const before = this.texts.get(file);
     const text = this.workspace.text(file) ?? '';
     if (text === before) return;
-    const traitsBefore = this.traits.get(file) ?? [];
-    const traits = traitsOf(text, this.workspace.configs.of(file));
     this.texts.set(file, text);
-    this.traits.set(file, traits);
     const relinked = this.graph.update(file, text);
     if (before === undefined) return;
 
     this.invalidate('summary', file);
     if (relinked.length > 0) for (const other of [file, ...relinked]) this.invalidate('imports', other);
-    for (const trait of [...traits, ...traitsBefore]) if (traits.includes(trait) !== traitsBefore.includes(trait)) this.invalidate('trait', trait);
+    for (const [trait, known] of this.traits) {
+      const had = known.get(file);
+      if (known.delete(file) && had !== this.has(file, trait)) this.invalidate('trait', trait);
+    }
     const edited = changedText(before, text);
     for (const [question, { word, test }] of this.searches) {
       if (edited.includes(word) && test(before) !== test(text)) this.invalidate('word', question);
@@ -69,12 +70,14 @@ export class Program {
 
   has(file: string, trait: Trait): boolean {
     this.note('trait', trait);
-    return this.traits.get(file)?.includes(trait) ?? false;
+    const known = cached(this.traits, trait, () => new Map<string, boolean>());
+    return cached(known, file, () => hasTrait(trait, this.texts.get(file) ?? '', this.workspace.configs.of(file)));
   }
 
-  filesWith(trait: Trait): string[] {
-    this.note('trait', trait);
-    return [...this.workspace.files].filter((file) => this.traits.get(file)?.includes(trait));
+  /** The files with a trait, among all or among those with another. */
+  filesWith(trait: Trait, among?: Trait): string[] {
+    const answers = cached(this.lists, `${trait} ${among}`, () => []);
+    return this.memo.answer(answers, 'look-up', [], () => (among ? this.filesWith(among) : [...this.workspace.files]).filter((file) => this.has(file, trait)));
   }
 
   /** Whether a file's text has `word` as a name in code. It may be in a comment: this only decides what is worth parsing. */
@@ -92,13 +95,9 @@ export class Program {
 
   /** The files that could not be read, or that bear on Redis and could not be analysed. */
   problems(): Problem[] {
-    const ofFiles = [...this.workspace.files].flatMap((file) => {
-      const isEncodedOtherwise = this.traits.get(file)?.includes('not-utf8');
-      if (isEncodedOtherwise) return { file, message: 'The file is not UTF-8 text, so it was left out. Save it as UTF-8.' };
-      const message = this.traits.get(file)?.includes('mentions-redis') ? this.store.problemOf(file, this.texts.get(file)!) : undefined;
-      return message ? { file, message } : (this.workspace.readProblem(file) ?? []);
-    });
-    return [...this.workspace.listing.problems, ...ofFiles];
+    const miscoded = this.filesWith('not-utf8').map((file) => ({ file, message: 'The file is not UTF-8 text, so it was left out. Save it as UTF-8.' }));
+    const unparsed = this.filesWith('mentions-redis').flatMap((file) => this.store.problemOf(file, this.texts.get(file)!) ?? []);
+    return [...this.workspace.problems(), ...miscoded, ...unparsed];
   }
 
   private note(kind: keyof Program['inputs'], key: string): void {

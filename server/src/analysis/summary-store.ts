@@ -1,3 +1,4 @@
+import type { Problem } from '../model/finding';
 import type { DiskCache } from '../workspace/disk-cache';
 import { summarise } from './summary/summarise';
 import type { Summary } from './summary/types';
@@ -23,9 +24,10 @@ export class SummaryStore {
   }
 
   /** Why a file that was asked for has an empty summary. */
-  problemOf(file: string, text: string): string | undefined {
+  problemOf(file: string, text: string): Problem | undefined {
     const entry = this.entries.get(file);
-    return entry?.text === text ? entry.summary.problem : undefined;
+    const message = entry?.text === text ? entry.summary.problem : undefined;
+    return message === undefined ? undefined : { file, message };
   }
 
   keepOnly(files: ReadonlySet<string>): void {

@@ -1,39 +1,45 @@
 import type { Config } from '../model/config';
-import { DISTINCTIVE_COMMANDS } from '../redis/commands';
+import { commandOfMethod, isDistinctiveMethod, OPENS_BATCH, RAW_METHODS } from '../redis/clients';
 
 /** What a glance at a file's text shows. Traits decide which files are parsed, never what is found in them. */
-export type Trait =
-  | 'mentions-redis'
-  | 'imports-client'
-  | 'may-call'
-  | 'calls-distinctive'
-  | 'defines-commands'
-  | 'shards'
-  | 'suppresses'
-  | 'barrel'
-  | 'configured'
-  | 'not-utf8';
+export type Trait = keyof typeof TESTS;
 
-const WORDS = /redis|valkey|upstash|vercel\/kv|shard|keyheat-ignore/i;
-const REDIS = /redis|valkey|upstash|vercel\/kv/i;
 const CLIENT_IMPORT = /(?:from|import\s*\(|require\s*\()\s*['"](?!\.|[@~]\/)(?:[^'"\n]{0,40}(?:redis|valkey)|@vercel\/kv|bun['"])/;
-const DISTINCTIVE_CALL = new RegExp(`\\.(?:${DISTINCTIVE_COMMANDS.filter((name) => /^[HLRSXZ]|^INCRBY$/.test(name)).join('|')})(?:Async|Buffer|Stream|Iterator|WithScores)?[(<]`, 'i');
-const EVERYDAY_CALL = /\.(?:m?[gs]et|del|unlink|keys|scan|eval|p?expire|incr|decr|exists|p?ttl|publish|subscribe|p?subscribe|multi|pipeline|call|send|flush|ping|rename|monitor|config|memory|info|type|persist|append|ltrim|copy|watch|pf|geo|b[lrz]|json)\w*\b|\]\(/i;
-const BARREL = /export\s*(?:type\s*)?(?:\*|\{[^}]*\})[^;\n]*from\s*['"]|(?:exports[\w.]*\s*=|\.\.\.|__exportStar\()\s*require\(/;
+const BARREL = /export\s*(?:type\s*)?(?:\*|\{[^{}]*\})[^;\n]{0,80}from\s*['"]|(?:exports[\w.]*\s*=|\.\.\.|__exportStar\()\s*require\(/;
+/** How the commands on collections start. It lets a plain search skip most other methods. */
+const COLLECTION_METHOD =
+  /\.(h(?:m?[gs]et|del|incr|keys|vals|len|exists|scan)|[lr](?:push|pop)|l(?:range|len|rem|index|move)|b[lrz]pop|s(?:add|rem|members|ismember|card|pop|scan|union|inter|diff|etex|etnx)|z(?:add|r[aei]|card|count|score|incr|scan|pop|union|inter)|x(?:add|read|range|rev|len|trim)|incrby|pfadd)\w*(?=[(<])/gi;
+const METHOD = /\.(\w+)(?=[(<]|\.bind|[,)])/g;
+/** Receivers of `get`, `set`, `keys` and the like that are never a client. */
+const OTHER_RECEIVER =
+  /(?:\b(?:Object|Reflect|Buffer|req|request|res|response|reply|app|router|n?conf|config|console|sinon|fs|path|axios|_|url|ctx|cy|page)|[mM]ap|[lL]og(?:ger)?|[hH]eaders|[pP]arams|[cC]ookies?|[fF]ormData|\.prototype)\??$/;
 
-export function traitsOf(text: string, config: Config): Trait[] {
-  const traits: Trait[] = [];
-  if (text.startsWith('\uFFFD\uFFFD') || text.charCodeAt(1) === 0) return ['not-utf8'];
-  if (WORDS.test(text)) {
-    if (REDIS.test(text)) traits.push('mentions-redis');
-    if (CLIENT_IMPORT.test(text)) traits.push('imports-client');
-    if (/shard/i.test(text) && /[\w)\]] ?% ?[\w(]|Math\.round/.test(text)) traits.push('shards');
-    if (text.includes('keyheat-ignore')) traits.push('suppresses');
-    if (text.includes('defineCommand') || text.includes('defineScript')) traits.push('defines-commands');
+const TESTS = {
+  'mentions-redis': (text: string) => /redis|valkey|upstash|vercel\/kv/i.test(text),
+  'imports-client': (text: string) => CLIENT_IMPORT.test(text),
+  'calls-distinctive': (text: string) => (text.match(COLLECTION_METHOD) ?? []).some((method) => isDistinctiveMethod(method.slice(1))),
+  'may-export-client': (text: string) => /(?:=|=>|:|\breturn|\bdefault|\bextends)\s*(?:await |new )?[\w.]*(?:redis|valkey)\w*(?:\.(?!get\b|set\b)\w+)?\s*[(;,{\n]|redis\w* as /i.test(text),
+  'may-call': mayCall,
+  'names-client': (text: string) => /(?:redis|valkey|client|conn|kv)\w*(?:\(\))?[?!]?\s*\.\w+[(<]/i.test(text),
+  'defines-commands': (text: string) => text.includes('defineCommand') || text.includes('defineScript'),
+  shards: (text: string) => /hard|HARD/.test(text) && /shard/i.test(text) && /[\w)\]] ?% ?[\w(]|Math\.round/.test(text),
+  suppresses: (text: string) => text.includes('keyheat-ignore'),
+  barrel: (text: string) => BARREL.test(text),
+  configured: (text: string, { clients, wrappers }: Config) => [...clients, ...wrappers].some(({ name }) => text.includes(name.slice(name.lastIndexOf('.') + 1))),
+  'not-utf8': (text: string) => text.startsWith('\uFFFD\uFFFD') || text.charCodeAt(1) === 0,
+};
+
+export function hasTrait(trait: Trait, text: string, config: Config): boolean {
+  return TESTS[trait](text, config);
+}
+
+function mayCall(text: string): boolean {
+  for (const { 1: method, index } of text.matchAll(METHOD)) {
+    const isCommand = commandOfMethod(method) || RAW_METHODS.test(method) || Object.hasOwn(OPENS_BATCH, method);
+    if (!isCommand) continue;
+    const receiver = text.slice(Math.max(0, index - 24), index);
+    const isNamed = /(?:redis|valkey|client|conn\w*|db|kv|cache|store)[?!]?\s*$/i.test(receiver);
+    if (isNamed || (!/^(?:call|send|info|type|config|object|sort|watch|wait|dump|restore|touch|debug)/.test(method) && !OTHER_RECEIVER.test(receiver))) return true;
   }
-  if (DISTINCTIVE_CALL.test(text)) traits.push('calls-distinctive');
-  if (EVERYDAY_CALL.test(text)) traits.push('may-call');
-  if (BARREL.test(text)) traits.push('barrel');
-  if ([...config.clients, ...config.wrappers].some(({ name }) => text.includes(name.slice(name.lastIndexOf('.') + 1)))) traits.push('configured');
-  return traits;
+  return /(?:redis|client|conn\w*|db|cache|multi|pipeline)\[[^\]\n]*\]\(/i.test(text);
 }

@@ -21,6 +21,7 @@ export interface Project {
 
 export interface AnalyseOptions {
   cache?: boolean;
+  listsCallers?: boolean;
   measurements?: Measurements;
 }
 
@@ -37,7 +38,7 @@ export async function analyseProjects(paths: string[], options: AnalyseOptions =
 
   const projects: Project[] = [];
   for (const [root, asked] of groupBy(outermost, projectRoot)) {
-    const engine = new Engine({ roots: [root], cache: options.cache ?? true });
+    const engine = new Engine({ roots: [root], cache: options.cache, listsCallers: options.listsCallers });
     if (options.measurements) engine.setMeasurements(options.measurements);
     const analysis = await withProgress(`Analysing ${root}`, () => engine.analyse());
     const isAsked = (file: string): boolean => asked.some((path) => isWithin(path, withForwardSlashes(file)));

@@ -13,10 +13,19 @@ import { WorkspaceAnalysis } from './workspace-analysis';
 /** A digest of the bundle's sources, set by the build. What one build has cached means nothing to another. */
 declare const BUILD_ID: string | undefined;
 
+export interface EngineOptions {
+  roots: string[];
+  /** Whether to use the disk cache. */
+  cache?: boolean;
+  /** Also list the calls of functions that own a key. No finding depends on them, and finding them means parsing more files. */
+  listsCallers?: boolean;
+}
+
 /** Holds a workspace's current state, and gives its analysis. The editor and the command line both work through this. */
 export class Engine {
   private roots: string[] = [];
   private readonly usesDisk: boolean;
+  private readonly listsCallers: boolean;
   private readonly buffers = new Map<string, Buffer>();
   private readonly savedTexts = new Map<string, string | Error>();
   private measurements: Measurements = { keys: [] };
@@ -30,7 +39,8 @@ export class Engine {
   private queue: Promise<unknown> = Promise.resolve();
   private listings = 0;
 
-  constructor({ roots, cache = true }: { roots: string[]; cache?: boolean }) {
+  constructor({ roots, cache = true, listsCallers = false }: EngineOptions) {
+    this.listsCallers = listsCallers;
     this.usesDisk = cache && typeof BUILD_ID === 'string';
     this.setRoots(roots);
   }
@@ -105,11 +115,11 @@ export class Engine {
     if (this.analyser?.workspace === workspace) return this.analyser.facts(edited);
 
     const disk = this.usesDisk ? new DiskCache(workspace.roots, BUILD_ID!) : undefined;
-    const stored = disk && buffers.size === 0 && this.savedTexts.size === 0 ? new StoredFacts(disk, workspace) : undefined;
+    const stored = disk && buffers.size === 0 && this.savedTexts.size === 0 ? new StoredFacts(disk, workspace, this.listsCallers ? 'facts with callers' : 'facts') : undefined;
     const known = stored?.read();
     if (known) return known;
     const { Analyser, SummaryStore } = await import('../analysis/analyser');
-    this.analyser = new Analyser(workspace, (this.summaries ??= new SummaryStore(disk)));
+    this.analyser = new Analyser(workspace, (this.summaries ??= new SummaryStore(disk)), this.listsCallers);
     const facts = await this.analyser.facts(workspace.files);
     stored?.write(facts);
     return facts;

@@ -21,6 +21,7 @@ export class StoredFacts {
   constructor(
     private readonly disk: DiskCache,
     private readonly workspace: Workspace,
+    private readonly name: string,
   ) {
     const now = Date.now();
     const paths = [...workspace.files, ...workspace.listing.settings];
@@ -33,12 +34,12 @@ export class StoredFacts {
   }
 
   read(): Facts | undefined {
-    const stored = this.disk.read<Stored>('facts', this.fingerprint);
+    const stored = this.disk.read<Stored>(this.name, this.fingerprint);
     return stored?.alsoRead.every(([path, stamp]) => stampOf(path) === stamp) ? stored.facts : undefined;
   }
 
   write(facts: Facts): void {
     const alsoRead = this.workspace.manifests.consulted.map((path) => [path, stampOf(path)]);
-    if (this.isSteady) this.disk.write('facts', this.fingerprint, { facts, alsoRead });
+    if (this.isSteady) this.disk.write(this.name, this.fingerprint, { facts, alsoRead });
   }
 }

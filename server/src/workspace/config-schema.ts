@@ -1,6 +1,6 @@
 import { findNodeAtLocation, parse, parseTree, printParseErrorCode, type JSONPath, type ParseError } from 'jsonc-parser';
 import * as z from 'zod/mini';
-import { en } from 'zod/locales';
+import en from 'zod/v4/locales/en.js';
 import { UserError } from '../model/errors';
 import { SEVERITIES } from '../model/finding';
 import { lineStartsOf, locate, type Location } from '../model/location';

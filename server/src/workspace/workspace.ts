@@ -21,6 +21,7 @@ const EXTENSIONS: Record<string, string> = { javascript: '.js', javascriptreact:
 export class Workspace {
   readonly files: ReadonlySet<string>;
   readonly manifests: Manifests;
+  private readonly roles = new Map<string, FileRole>();
   private lazyResolver?: Resolver;
 
   private constructor(
@@ -80,9 +81,13 @@ export class Workspace {
     return isFolder || SOURCE_FILE.test(name) || SETTINGS_FILE.test(name) || name === '.gitignore' ? 'listing' : 'nothing';
   }
 
-  readProblem(file: string): Problem | undefined {
-    const text = this.diskTexts.get(file);
-    return text instanceof Error && !this.buffers.has(file) ? { file, message: `The file could not be read: ${text.message}` } : undefined;
+  /** The folders and files that could not be read. */
+  problems(): Problem[] {
+    const problems = [...this.listing.problems];
+    this.diskTexts.forEach((text, file) => {
+      if (typeof text !== 'string' && this.files.has(file) && !this.buffers.has(file)) problems.push({ file, message: `The file could not be read: ${text.message}` });
+    });
+    return problems;
   }
 
   /** The extension that tells the parser which syntax a file is in. */
@@ -92,7 +97,10 @@ export class Workspace {
 
   /** Judged by the path inside its package, so that a project may itself live in a folder called `test`. */
   roleOf(file: string): FileRole {
-    if (!this.isInRoots(file)) return 'loose';
+    return cached(this.roles, file, () => (this.isInRoots(file) ? this.roleByPath(file) : 'loose'));
+  }
+
+  private roleByPath(file: string): FileRole {
     const home = this.manifests.packagesOf(file)[0]?.folder ?? this.roots.find((root) => isInside(root, file))!;
     const path = file.slice(home.length + 1);
     return TEST.test(path) ? 'test' : SCRIPT.test(path) ? 'script' : 'application';

@@ -14,7 +14,7 @@ import { customCommands } from './sent';
 export function candidateFiles(ev: Evaluator): string[] {
   const { program } = ev;
   const mentioning = program.filesWith('mentions-redis');
-  const named = mentioning.filter((file) => program.has(file, 'may-call') || program.has(file, 'imports-client'));
+  const named = program.filesWith('may-call', 'mentions-redis').filter((file) => program.workspace.roleOf(file) !== 'test' || program.has(file, 'names-client'));
   const custom = [...customCommands(ev).keys()];
   const customUsers = mentioning.filter((file) => custom.some((name) => program.mentions(file, name)));
   const unnamed = mentioning.flatMap((file) => unnamedUsersOf(ev, file));
@@ -24,7 +24,8 @@ export function candidateFiles(ev: Evaluator): string[] {
 /** The files that may get a client from this one, and never say "redis" themselves. */
 function unnamedUsersOf(ev: Evaluator, file: string): string[] {
   const { program } = ev;
-  const isUnnamed = (other: string): boolean => program.has(other, 'may-call') && !program.has(other, 'mentions-redis');
+  const isUnnamed = (other: string): boolean => program.workspace.roleOf(other) !== 'test' && !program.has(other, 'mentions-redis') && program.has(other, 'may-call');
+  if (!program.has(file, 'imports-client') && !program.has(file, 'may-export-client')) return [];
   const users = new Set(program.importersOf(file));
   for (const user of users) if (program.has(user, 'barrel') && users.size < 2000) for (const further of program.importersOf(user)) users.add(further);
   const unnamed = [...users].filter(isUnnamed);

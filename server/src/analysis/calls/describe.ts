@@ -5,7 +5,7 @@ import { commandInfo, SCRIPT_COMMANDS } from '../../redis/commands';
 import type { Evaluator } from '../evaluate/evaluator';
 import { isIdName } from '../evaluate/naming';
 import { concatenate } from '../evaluate/text';
-import { constant, onlyNumber, union, unknown, UNKNOWN_VALUE, type Flaw, type Item, type Unknown, type Value } from '../evaluate/values';
+import { constant, onlyNumber, union, unknown, UNKNOWN_VALUE, type Atom, type Flaw, type Item, type Unknown, type Value } from '../evaluate/values';
 import type { LuaPiece } from '../summary/lua';
 import type { Span } from '../summary/types';
 import { keyItems, option, plainItems, wireItems, wordsOf } from './arguments';
@@ -21,6 +21,8 @@ export interface Description extends Pick<Call, 'command' | 'form' | 'keys' | 'w
   passes?: 'whole' | 'suffix';
   /** Callers could say more about a part of the key that is no mere id. */
   isVague: boolean;
+  /** Callers could say more about its range, its members or the length of its arguments. */
+  hangsOnCallers: boolean;
   flaws: Flaw[];
 }
 
@@ -50,10 +52,15 @@ export function describe(ev: Evaluator, sent: Sent): Description[] {
     count: count && onlyNumber(count),
     items: many.find(({ source }) => source !== 'fixed' && source !== 'unknown') ?? many.find(({ source }) => source !== 'fixed'),
     passes: (['whole', 'suffix'] as const).find((kind) => texts.some(({ parts }) => passing(parts) === kind)),
-    isVague: holes.some((hole) => hole.origin === 'general' || (hole.isOpen && !isIdName(hole.name))),
+    isVague: holes.some((hole) => hole.origin === 'general' || isOpenChoice(hole)),
+    hangsOnCallers: many.some(({ source }) => source === 'parameter') || ((!!info.returns || !!info.adds) && plainItems(ev, args.slice(1, 4)).some(({ value }) => value.some(isOpenChoice))),
     flaws: [...holes, ...texts.map(({ atom }) => atom.pickedBy)].flatMap((hole) => hole?.flaw ?? []),
   };
   return SCRIPT_COMMANDS.test(command) ? [description, ...scriptCommands(ev, ev.argument(args[0]), keyed)] : [description];
+}
+
+function isOpenChoice(atom: Atom): boolean {
+  return atom.kind === 'unknown' && !!atom.isOpen && !isIdName(atom.name);
 }
 
 function passing(parts: readonly (string | Unknown)[]): Description['passes'] {

@@ -9,7 +9,7 @@ import { guardsOf } from './guards';
 import { handlerOf, isOccasional, isSeldomCalled, registeredBy, type Handler } from './handlers';
 
 /** How far to look for a handler, and for a loop alone. */
-export const REACH_DEPTH = { request: 4, polling: 1 } as const;
+export const REACH_DEPTH = { request: 3, polling: 1 } as const;
 /** Further from its handler than this, a call is likely on a branch that few requests take. */
 const NEAR = 2;
 const TRAFFIC: Reach['traffic'][] = [undefined, 'seldom', 'occasional', 'routine'];

@@ -141,7 +141,7 @@ export function customCommands(ev: Evaluator): Map<string, Argument[]> {
   const { program } = ev;
   return ev.ask(program, 'custom commands', 'look-up', new Map<string, Argument[]>(), () => {
     const commands = new Map<string, Argument[]>();
-    for (const module of program.filesWith('defines-commands').map((file) => program.summary(file))) {
+    for (const module of program.filesWith('defines-commands', 'mentions-redis').map((file) => program.summary(file))) {
       for (const site of [...(module.calls.get('defineCommand') ?? []), ...(module.calls.get('defineScript') ?? [])]) {
         const options = site.args.length > 0 ? ev.evaluate(site.args.at(-1)!, undefined) : UNKNOWN_VALUE;
         const option = (...names: string[]): Value => names.flatMap((name) => memberOf(ev, options, name)).filter((atom) => atom.kind === 'constant' || atom.kind === 'text').filter((atom) => !isNullish(atom));

@@ -36,6 +36,7 @@ export class Trace {
   constructor(
     private readonly ev: Evaluator,
     private readonly direct: ClientCall,
+    private readonly listsCallers: boolean,
   ) {
     this.client = clientFacts(ev, direct.clients, direct.site.module.file);
   }
@@ -51,7 +52,8 @@ export class Trace {
     const { descriptions, readOpen } = this.describeFrom(chain);
     const isComputed = descriptions.length === 0 && readOpen;
     const passes = isComputed || descriptions.some((description) => description.passes);
-    const callers = readOpen || descriptions.some(({ isVague }) => isVague) ? this.callersAbove(chain) : [];
+    const needsCallers = passes || descriptions.some(({ isVague, hangsOnCallers }) => isVague || hangsOnCallers);
+    const callers = needsCallers || (readOpen && this.listsCallers) ? this.callersAbove(chain) : [];
     if (passes && callers.length > 0 && (isComputed || this.callersSupplyKey(chain, descriptions, callers))) {
       const supplied = callers.flatMap((caller) => {
         const owned = this.seekOwner([...chain, caller.site]);
@@ -62,7 +64,7 @@ export class Trace {
       return supplied;
     }
     const refined = this.refine(chain, callers, 1);
-    const owned = descriptions.map((description) => refinedBy(description, refined));
+    const owned = needsCallers ? descriptions.map((description) => refinedBy(description, refined)) : descriptions;
     for (const description of owned) this.record(chain, 'owner', description);
     return owned;
   }
@@ -80,7 +82,7 @@ export class Trace {
     return callers.flatMap(({ site, isTest }) => {
       const longer = [...chain, site];
       const { descriptions } = this.describeFrom(longer);
-      if (level === 1) for (const description of descriptions) this.record(longer, 'caller', description);
+      if (level === 1 && this.listsCallers) for (const description of descriptions) this.record(longer, 'caller', description);
       if (isTest) return [];
       const above = level < MAX_REFINING_CALLERS && descriptions.some(({ isVague }) => isVague) ? this.callersAbove(longer) : [];
       const further = this.refine(longer, above, level + 1);

@@ -1,14 +1,15 @@
 import { commandOfMethod } from '../../redis/clients';
 import { tableFunctions } from '../search/definitions';
-import { FORWARDS_FUNCTION, receiverOf } from '../summary/names';
+import { FORWARDS_FUNCTION, pathOf, receiverOf } from '../summary/names';
 import type { CallSite, Fn } from '../summary/types';
 import { callExternal, callOnValue, opaqueResult } from './built-ins';
 import { callMethod, constructClient } from './clients';
 import type { Evaluator } from './evaluator';
+import { itemsOf } from './lists';
 import { memberOf } from './members';
 import { withSource } from './text';
 import { castValue, valueOfType } from './types';
-import { each, isBlank, isString, listOf, union, UNKNOWN_VALUE, type Argument, type Atom, type Closure, type Frame, type Value } from './values';
+import { each, isBlank, isString, listOf, onlyNumber, union, UNKNOWN_VALUE, type Argument, type Atom, type Closure, type Frame, type Value } from './values';
 
 const AWAITED_FOR_REDIS = /redis|valkey|client|conn|cluster|pool|store|cache|\bdb\b|\bkv\b|instance|service|init|ensure|key|prefix|shard|script|sha\b|members|^(?:all|then|catch|call|resolve) /i;
 
@@ -43,6 +44,7 @@ function isWorthFollowing(site: CallSite): boolean {
 
 function call(ev: Evaluator, site: CallSite, frame: Frame | undefined): Value {
   if (!isWorthFollowing(site)) return opaqueResult(ev, undefined, [], site);
+  if (site.name === 'call' && pathOf(site.callee).endsWith('.slice.call') && site.args[0]) return tailOf(ev, site, frame);
   if (site.callee.kind !== 'member' || site.name === 'call' || site.name === 'apply') {
     const { callee, args } = targetsOf(ev, site, frame);
     return each(callee, (atom) => apply(ev, atom, args, site));
@@ -51,6 +53,13 @@ function call(ev: Evaluator, site: CallSite, frame: Frame | undefined): Value {
   const receiver = ev.evaluate(site.callee.object, frame);
   const value = each(receiver, (atom) => callOnValue(ev, atom, site, args) ?? each(memberOf(ev, [atom], site.name), (callee) => apply(ev, callee, args, site, atom)));
   return value.length > 0 ? value : UNKNOWN_VALUE;
+}
+
+/** `[].slice.call(arguments, 1)`. */
+function tailOf(ev: Evaluator, site: CallSite, frame: Frame | undefined): Value {
+  const [list, start] = argumentsOf(site, frame).map((argument) => ev.argument(argument));
+  const items = itemsOf(list);
+  return [{ kind: 'list', items: items[0]?.many ? items : items.slice((start && onlyNumber(start)) ?? 0) }];
 }
 
 export function apply(ev: Evaluator, callee: Atom, args: Argument[], site: CallSite, receiver?: Atom): Value {

@@ -73,7 +73,7 @@ export function truthOf(ev: Evaluator, test: Expr, frame: Frame | undefined): bo
 function simpleValue(ev: Evaluator, expr: Expr, frame: Frame | undefined): Value {
   let root = expr;
   while (root.kind === 'member') root = root.object;
-  if (root.kind === 'literal') return ev.evaluate(expr, frame);
+  if (root.kind === 'literal' || root.kind === 'parameter') return ev.evaluate(expr, frame);
   if (root.kind !== 'reference' || !frame?.args) return UNKNOWN_VALUE;
   const { owner, values } = root.variable;
   const isLoaded = values.some((value) => value.kind === 'call');

@@ -1,5 +1,7 @@
+import { commandOfMethod } from '../../redis/clients';
 import { callersOf, invocationsOfCallback } from '../search/callers';
-import type { Parameter } from '../summary/types';
+import { holderOf } from '../summary/names';
+import type { CallSite, Parameter } from '../summary/types';
 import { frameAround, type Evaluator } from './evaluator';
 import { itemsOfArguments } from './lists';
 import { isIdName } from './naming';
@@ -10,6 +12,10 @@ import { constant, CYCLE, isBlank, isString, union, unknown, UNKNOWN_VALUE, type
 const MAX_CALLERS = 24;
 /** What frameworks and libraries pass in, so that no caller in the workspace would tell more. */
 const PASSED_BY_LIBRARIES = /^(?:req|request|res|response|reply|next|err|error|e|event|resolve|reject|cb|callback|done|data|body|value|result|headers)$/;
+
+/** Constructors, factories and mixins, whose parameters outlive the call. */
+const SETS_UP = /^(?:default$|create|make|build|init|setup|set[A-Z]|configure|connect|register|use[A-Z]|with[A-Z]|[A-Z])|(?:Factory|Client|Store|Cache)$/;
+const CARRIES_SETUP = /redis|client|conn|^db$|cache|store|key|prefix|namespace|^deps$|count$|shards/i;
 
 export function parameterValue(ev: Evaluator, parameter: Parameter, frame: Frame | undefined): Value {
   const scope = frameAround(parameter.fn, frame);
@@ -43,13 +49,22 @@ function openValue(ev: Evaluator, { name, type, rest, fn, index }: Parameter): V
   return unknown(name, { isOpen: true, identity, source: isList ? 'parameter' : undefined, declared: isBlank(typed) ? undefined : typed });
 }
 
+/** Most parameters carry data, and searching for the callers of each would parse the whole workspace. */
+function isWorthAsking({ fn, name }: Parameter): boolean {
+  if (isIdName(name) || PASSED_BY_LIBRARIES.test(name)) return false;
+  const isSetUp = fn.memberOf?.init === fn || SETS_UP.test(fn.name ?? 'default');
+  if (isSetUp || CARRIES_SETUP.test(name)) return true;
+  const isCommandOnIt = (site: CallSite): boolean => fn.start <= site.start && site.end <= fn.end && holderOf(site.callee) === name;
+  return [...fn.module.calls].some(([method, sites]) => commandOfMethod(method) && sites.some(isCommandOnIt));
+}
+
 /** What any caller passes. A type that says enough spares the search. */
 function fromCallers(ev: Evaluator, parameter: Parameter): Value {
   const { fn, name, type } = parameter;
   ev.program.touch(fn.module.file);
   const typed = type ? valueOfType(ev, type, undefined) : UNKNOWN_VALUE;
-  const isSettled = !isBlank(typed) && !typed.some((atom) => isShape(atom) || atom.kind === 'list' || atom.kind === 'closure');
-  if (isSettled || isIdName(name) || PASSED_BY_LIBRARIES.test(name)) return typed;
+  const isSettled = !isBlank(typed) && !typed.some((atom) => isShape(atom) || atom.kind === 'closure');
+  if (isSettled || !isWorthAsking(parameter)) return typed;
 
   const callers = fn.name === undefined ? invocationsOfCallback(ev, fn) : callersOf(ev, fn).filter((caller) => !caller.isTest).map(({ args }) => args);
   const passed = callers.slice(0, MAX_CALLERS).map((args) => argumentFor(ev, args, parameter));

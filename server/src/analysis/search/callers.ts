@@ -31,7 +31,7 @@ export function filesUsing(ev: Evaluator, fn: Fn): NamedIn[] {
     // A method is also reached through the object that it is added to, and through the types that it implements.
     const owners = [...writes.map(({ target }) => target), ...(isConstructor ? [] : [...(memberOf?.interfaces ?? []), ...(memberOf?.base ? [memberOf.base] : [])])];
     const homes = ev.evaluateAll(owners, undefined).flatMap(homeOf);
-    return filesNaming(ev, { name, homes: [...new Set([module, ...homes])], isMember, className: memberOf?.name });
+    return filesNaming(ev, { name, homes: [...new Set([module, ...homes])], isMember, className: memberOf?.name, isConstructor });
   });
 }
 

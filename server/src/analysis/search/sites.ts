@@ -21,12 +21,15 @@ export interface Search {
   /** A member travels with its object, so the files on its way need not name it. */
   isMember: boolean;
   className?: string;
+  isConstructor?: boolean;
 }
 
 /** The files that may use something, each with the names that it has there. */
-export function filesNaming(ev: Evaluator, { name, homes, isMember, className }: Search): NamedIn[] {
+export function filesNaming(ev: Evaluator, { name, homes, isMember, className, isConstructor }: Search): NamedIn[] {
   const { program } = ev;
   const found = new Map<string, NamedIn>();
+  const isForTests = program.workspace.roleOf(homes[0].file) === 'test';
+  const builds = (file: string, built: string): boolean => ['new ', 'extends ', '.'].some((before) => program.mentions(file, before + built + (before === '.' ? '(' : ''), 'anywhere'));
   const pending = homes.map((module) => ({ module, names: [name], hops: 0, carries: isMember }));
   for (const { module, names: given, hops, carries } of pending) {
     const before = found.get(module.file)?.names ?? [];
@@ -37,12 +40,13 @@ export function filesNaming(ev: Evaluator, { name, homes, isMember, className }:
     const exported = hops === 0 && isMember && module !== homes[0] ? names : names.filter((known) => module.exposed.has(known) || (hops > 0 && (carries || module.reexports.length > 0)));
     if (exported.length === 0 || hops >= MAX_HOPS) continue;
 
-    const importers = program.importersOf(module.file);
+    // What tests pass says nothing of production, and they are often half of a project.
+    const importers = program.importersOf(module.file).filter((file) => isForTests || program.workspace.roleOf(file) !== 'test');
     for (const file of importers) {
-      const mayCarry = carries && (className ? program.mentions(file, `new ${className}`) || program.mentions(file, `extends ${className}`) : false);
-      const isBarrel = program.has(file, 'barrel');
-      const isNamed = exported.some((known) => known === 'default' || program.mentions(file, known));
-      if (!isNamed && !isBarrel && !mayCarry && !(carries && importers.length <= FEW_IMPORTERS)) continue;
+      const mayCarry = carries && className !== undefined && builds(file, className);
+      const isNamed = exported.some((known) => (isConstructor ? builds(file, known === 'default' ? '' : known) : known === 'default' || program.mentions(file, known)));
+      const isOnTheWay = mayCarry || (carries && className === undefined && importers.length <= FEW_IMPORTERS);
+      if (!isNamed && !isOnTheWay && !program.has(file, 'barrel')) continue;
       const importer = program.summary(file);
       const specifiers = exported.includes('default') ? specifiersFor(ev, importer, module.file) : [];
       const passesOn = carries && passedOn(ev, importer).includes(module.file);

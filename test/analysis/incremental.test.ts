@@ -1,0 +1,120 @@
+// Cold, warm and edited runs must agree, whatever the order in which things were learnt.
+import { spawnSync } from 'node:child_process';
+import { chmodSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { Engine } from '../../server/src/engine/engine';
+import { writeFixture } from '../support/fixture';
+
+/** Versions of each file. They import one another in cycles, and move clients, keys and callers about. */
+const VERSIONS = {
+  'link.ts': [
+    `import Redis from 'ioredis'; export const db = new Redis();`,
+    `import { Cluster } from 'ioredis'; export const db = new Cluster([], { keyPrefix: '{p}' });`,
+    `export const db = new Map();`,
+    `export { db } from './index';`,
+  ],
+  'index.ts': [`export * from './link'; export * from './keys';`, `export { db } from './link'; export { ALL as ALL, one } from './keys';`, ''],
+  'keys.ts': [
+    `export const ALL = 'all'; export const one = (id) => \`one:\${id}\`;`,
+    `import { other } from './store'; export const ALL = other + ':x'; export const one = (id) => ALL + id;`,
+    `export const ALL = 'all'; export const one = (id) => \`{one}:\${Math.round(Math.random() * 4)}\`;`,
+  ],
+  'store.ts': [
+    `import { db, ALL } from './index'; export const other = ALL; export const readAll = (key) => db.hgetall(key);`,
+    `import { db } from './link'; export const other = 'o'; export const readAll = (key) => db.hget(key, 'a');`,
+    `import { readAll as again } from './app'; export const readAll = (key) => again(key`,
+  ],
+  'writer.js': [
+    `const { db, ALL, one } = require('./index'); exports.add = (id) => db.multi().hset(ALL, id, 1).set(one(id), 1).exec();`,
+    `module.exports = (client, key) => client.del(key);`,
+    `// keyheat-ignore unbounded-growth: known\nrequire('./link').db.hset('all', userId, 1);`,
+  ],
+  'app.ts': [
+    `import { readAll } from './store'; import { ALL } from './keys'; app.get('/', () => readAll(ALL)); export { readAll };`,
+    `import { db, one } from './index'; require('./writer')(db, 'all'); db.get(one(7));`,
+    `import * as store from './store'; setInterval(() => store.readAll('other'), 10);`,
+  ],
+};
+
+const change = fc.record({
+  file: fc.constantFrom(...Object.keys(VERSIONS)),
+  version: fc.nat(11),
+  how: fc.constantFrom('type', 'type', 'save', 'close', 'delete'),
+  isAnalysed: fc.boolean(),
+});
+
+const outcome = (analysis) => JSON.parse(JSON.stringify({ calls: analysis.keyMap.calls, findings: analysis.findings() }));
+
+it('an edited workspace gives what a cold one gives', async () => {
+  const { root } = writeFixture('');
+  let findings = 0;
+  await fc.assert(
+    fc.asyncProperty(fc.array(change, { minLength: 4, maxLength: 12 }), async (changes) => {
+      for (const [file, [first]] of Object.entries(VERSIONS)) writeFileSync(join(root, file), first);
+      const edited = new Engine({ roots: [root], listsCallers: true });
+      const buffers = new Map();
+      await edited.analyse();
+      for (const { file, version, how, isAnalysed } of changes) {
+        const path = join(root, file);
+        const text = VERSIONS[file][version % VERSIONS[file].length];
+        if (how === 'type') edited.setBuffer(path, buffers.set(path, text).get(path));
+        else if (how === 'close') edited.closeBuffer((buffers.delete(path), path));
+        else if (how === 'save') writeFileSync(path, text);
+        else rmSync(path, { force: true });
+        if (how === 'save' || how === 'delete') edited.filesChanged([path]);
+        if (isAnalysed) await edited.analyse();
+      }
+      const cold = new Engine({ roots: [root], listsCallers: true });
+      for (const [path, text] of buffers) cold.setBuffer(path, text);
+      const expected = outcome(await cold.analyse());
+      findings += expected.findings.length;
+      expect(outcome(await edited.analyse())).toEqual(expected);
+    }),
+    { seed: 20270102, numRuns: 150 },
+  );
+  expect(findings).toBeGreaterThan(50);
+});
+
+it('a renamed folder is followed', async () => {
+  const { root, engine } = writeFixture(`//// old/a.ts\nredis.keys('a');`);
+  await engine.analyse();
+  renameSync(`${root}/old`, `${root}/new`);
+  engine.filesChanged([`${root}/old`, `${root}/new`]);
+  expect((await engine.analyse()).findings().map(({ at }) => at.file)).toEqual([`${root}/new/a.ts`]);
+});
+
+it('an open snippet changes nothing else', async () => {
+  const { engine } = writeFixture(`redis.hgetall('all');`);
+  engine.setBuffer('untitled:1', `redis.hset('all', userId, 1); redis.hgetall('all');`, 'javascript');
+  const reads = (await engine.analyse()).findings().filter(({ rule }) => rule === 'unbounded-read');
+  expect(reads.map(({ severity }) => severity)).toEqual(['info', 'warning']);
+});
+
+it('the disk cache never changes a result: warm, stale, corrupt or unwritable', async () => {
+  const { root } = writeFixture('');
+  const cache = `${root}/.cache`;
+  const run = (words, folder = cache) =>
+    spawnSync(process.execPath, [resolve('dist/keyheat.js'), ...words, '--format', 'json'], { cwd: root, encoding: 'utf8', env: { ...process.env, KEYHEAT_CACHE_DIR: folder } }).stdout;
+  const expectAgreement = (folder?) => {
+    const cold = run(['check', '--no-cache']);
+    expect(JSON.parse(cold).findings.length).toBeGreaterThan(0);
+    expect([run(['check'], folder), run(['check'], folder)]).toEqual([cold, cold]);
+  };
+  const entries = () => readdirSync(cache, { recursive: true }).map((name) => join(cache, name)).filter((path) => dirname(path) !== cache);
+
+  for (const [file, [first]] of Object.entries(VERSIONS)) writeFileSync(join(root, file), first);
+  await sleep(50);
+  expectAgreement();
+  expect(entries().length).toBeGreaterThan(3);
+  writeFileSync(join(root, 'keys.ts'), VERSIONS['keys.ts'][0].replace(`'all'`, `'new'`));
+  expectAgreement();
+  for (const path of entries()) writeFileSync(path, 'damaged beyond recognition');
+  expectAgreement();
+  mkdirSync(`${root}/.locked`);
+  chmodSync(`${root}/.locked`, 0o500);
+  expectAgreement(`${root}/.locked`);
+  expectAgreement(`${root}/keys.ts`);
+});
