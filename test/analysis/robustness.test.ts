@@ -20,7 +20,7 @@ it('one bad file never stops the rest, and is named', async () => {
     //// good.ts
     redis.keys('a');
     //// deep.ts
-    redis.keys(${'['.repeat(20_000)});
+    redis.keys(${'[\n'.repeat(20_000)});
     //// huge.ts
     ${`redis.keys('a');\n`.repeat(130_000)}
     //// generated.ts

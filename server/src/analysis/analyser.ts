@@ -1,16 +1,15 @@
-import { setImmediate } from 'node:timers/promises';
 import type { Call } from '../model/call';
 import { groupBy } from '../model/collections';
 import type { Facts, SuppressionComment } from '../model/facts';
-import type { Problem } from '../model/finding';
 import { isTelling, scopeOf } from '../model/key-pattern';
 import { compareLocations } from '../model/location';
 import type { Workspace } from '../workspace/workspace';
-import { candidateFiles, candidateSites } from './calls/candidates';
+import { candidateSites, namedFiles, unnamedUsersOf } from './calls/candidates';
 import { reachOf, REACH_DEPTH } from './calls/reach';
 import { clientCallAt } from './calls/sent';
 import { distinctKeys, Trace, type Traced } from './calls/trace';
 import { Evaluator } from './evaluate/evaluator';
+import { Pace } from './pace';
 import { Program } from './program';
 import { flawsNamedIn, shardIndexes } from './shard-indexes';
 import type { SummaryStore } from './summary-store';
@@ -19,69 +18,66 @@ import type { CallSite } from './summary/types';
 
 export { SummaryStore } from './summary-store';
 
-/** Long work gives way this often, so that the editor's requests are answered meanwhile. */
-const SLICE_MS = 15;
+export interface AnalyserOptions {
+  listsCallers: boolean;
+  /** How long it may hold the thread at a time. */
+  sliceMs: number;
+}
+
 const NOTHING: Traced = { calls: [], flaws: [] };
 
 /** Turns a workspace's text into facts, and does so again after an edit by redoing only what the edit touched. */
 export class Analyser {
   private readonly program: Program;
   private readonly ev: Evaluator;
-  private sliceStart = 0;
+  private isNew = true;
 
   constructor(
-    readonly workspace: Workspace,
-    store: SummaryStore,
-    private readonly listsCallers: boolean,
+    workspace: Workspace,
+    private readonly store: SummaryStore,
+    private readonly options: AnalyserOptions,
   ) {
     this.program = new Program(workspace, store);
     this.ev = new Evaluator(this.program);
-    store.keepOnly(workspace.files);
   }
 
-  /** `changed` is every file whose text may differ from the last time; at first, all of them. */
-  async facts(changed: Iterable<string>): Promise<Facts> {
+  /** `workspace` may have other files than last time, but not other settings. `edited` are the files whose text may differ. */
+  async facts(workspace: Workspace, edited: Iterable<string>): Promise<Facts> {
     const { program, ev } = this;
-    this.sliceStart = performance.now();
-    for (const file of changed) {
-      program.update(file);
-      if (this.isDue()) await this.giveWay();
-    }
-    const problems: Problem[] = [];
+    const pace = new Pace(this.options.sliceMs);
+    program.beforeParsing = pace.beforeParsing;
+    await pace.each(this.filesToUpdate(workspace, edited), (file) => program.update(file));
+
+    const files = new Set<string>();
     const sites = new Set<CallSite>();
     const traces: Traced[] = [];
-    const attempt = (file: string, work: () => void): void => {
-      try {
-        work();
-      } catch (error) {
-        if (!(error instanceof RangeError)) throw error;
-        problems.push({ file, message: 'Some code here is nested too deeply to follow, so it was left out.' });
-      }
-    };
-    for (const file of ev.ask(program, 'candidates', 'look-up', [], () => candidateFiles(ev))) {
-      const module = program.summary(file);
-      for (const site of ev.ask(module, 'candidates', 'look-up', [], () => (program.touch(file), candidateSites(ev, module)))) sites.add(site);
-      if (this.isDue()) await this.giveWay();
-    }
-    for (const site of sites) {
-      attempt(site.module.file, () => traces.push(this.trace(site)));
-      if (this.isDue()) await this.giveWay();
-    }
     const calls: Call[] = [];
-    for (const { call, site } of traces.flatMap((trace) => trace.calls)) {
-      attempt(site.module.file, () => calls.push(this.withReach(call, site)));
-      if (this.isDue()) await this.giveWay();
-    }
+    const suppressions: SuppressionComment[] = [];
+    await pace.each(['mentions-redis', 'calls-distinctive'] as const, (trait) => program.filesWith(trait));
+    await pace.each([undefined, ...program.filesWith('mentions-redis')], (source) => {
+      for (const file of source === undefined ? namedFiles(ev) : unnamedUsersOf(ev, source)) files.add(file);
+    });
+    await pace.each([...files].sort(), (file) => candidateSites(ev, program.summary(file)).forEach((site) => sites.add(site)));
+    await pace.each(sites, (site) => traces.push(this.trace(site)));
+    await pace.each(traces.flatMap((trace) => trace.calls), ({ call, site }) => calls.push(this.withReach(call, site)));
     const flaws = traces.flatMap((trace) => trace.flaws);
-    for (const file of program.filesWith('shards')) attempt(file, () => flaws.push(...flawsNamedIn(ev, program.summary(file))));
-    const suppressions = program.filesWith('suppresses').flatMap((file) => this.suppressionsIn(file));
-    return { calls: merged(calls), shardIndexes: shardIndexes(ev, flaws), suppressions, problems: [...program.problems(), ...problems] };
+    await pace.each(program.filesWith('shards'), (file) => flaws.push(...flawsNamedIn(ev, program.summary(file))));
+    await pace.each(program.filesWith('suppresses'), (file) => suppressions.push(...this.suppressionsIn(file)));
+    return { calls: merged(calls), shardIndexes: shardIndexes(ev, flaws), suppressions, problems: program.problems() };
+  }
+
+  private filesToUpdate(workspace: Workspace, edited: Iterable<string>): Iterable<string> {
+    if (!this.isNew && workspace === this.program.workspace) return edited;
+    this.isNew = false;
+    this.program.replaceFiles(workspace);
+    this.store.keepOnly(workspace.files);
+    return workspace.files;
   }
 
   private trace(site: CallSite): Traced {
     return this.ev.ask(site, 'trace', 'look-up', NOTHING, () => {
       const direct = clientCallAt(this.ev, site);
-      return direct ? new Trace(this.ev, direct, this.listsCallers).run() : NOTHING;
+      return direct ? new Trace(this.ev, direct, this.options.listsCallers).run() : NOTHING;
     });
   }
 
@@ -97,15 +93,6 @@ export class Analyser {
   private suppressionsIn(file: string): SuppressionComment[] {
     const module = this.program.summary(file);
     return module.suppressions.map(({ rules, comment, covers }) => ({ rules, at: locate({ module, ...comment }), covers }));
-  }
-
-  private isDue(): boolean {
-    return performance.now() - this.sliceStart > SLICE_MS;
-  }
-
-  private async giveWay(): Promise<void> {
-    await setImmediate();
-    this.sliceStart = performance.now();
   }
 }
 

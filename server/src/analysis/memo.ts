@@ -89,6 +89,10 @@ export class Memo {
     if (kind === 'hop') this.hopsLeft--;
     try {
       cell.value = compute();
+    } catch (error) {
+      // The limits keep real code far from the end of the stack. Past it, the outermost question goes unanswered.
+      if (asker || !(error instanceof RangeError)) throw error;
+      return unknown;
     } finally {
       this.hopsLeft = hopsLeft;
       this.stack.pop();

@@ -11,7 +11,6 @@ import type { Summary } from './summary/types';
 /** Flaws in what the functions and variables named for sharding compute. */
 export function flawsNamedIn(ev: Evaluator, module: Summary): Traced['flaws'] {
   return ev.ask(module, 'sharding', 'look-up', [], () => {
-    ev.program.touch(module.file);
     const values = module.sharding.flatMap((named) =>
       ev.afresh(() => (named.kind === 'variable' ? variableValue(ev, { variable: named }, undefined) : ev.evaluateAll(named.returns.map(({ value }) => value), undefined))),
     );

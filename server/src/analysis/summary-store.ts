@@ -17,10 +17,13 @@ export class SummaryStore {
 
   constructor(private readonly disk?: DiskCache) {}
 
-  summaryOf(file: string, text: string, syntax: string): Summary {
-    let entry = this.entries.get(file);
-    if (entry?.text !== text) this.entries.set(file, (entry = { text, summary: this.build(file, text, syntax) }));
-    return entry.summary;
+  summaryOf(file: string, text: string, syntax: string, beforeParsing?: () => void): Summary {
+    const known = this.entries.get(file);
+    if (known?.text === text) return known.summary;
+    beforeParsing?.();
+    const summary = this.build(file, text, syntax);
+    this.entries.set(file, { text, summary });
+    return summary;
   }
 
   /** Why a file that was asked for has an empty summary. */

@@ -1,4 +1,4 @@
-import type { Analyser, SummaryStore } from '../analysis/analyser';
+import type { Analyser, AnalyserOptions, SummaryStore } from '../analysis/analyser';
 import { WorkspaceKeyMap } from '../keymap/key-map';
 import type { Analysis } from '../model/analysis';
 import type { Facts } from '../model/facts';
@@ -19,13 +19,15 @@ export interface EngineOptions {
   cache?: boolean;
   /** Also list the calls of functions that own a key. No finding depends on them, and finding them means parsing more files. */
   listsCallers?: boolean;
+  /** Give way to other work often, at some cost in total time. */
+  isResponsive?: boolean;
 }
 
 /** Holds a workspace's current state, and gives its analysis. The editor and the command line both work through this. */
 export class Engine {
   private roots: string[] = [];
   private readonly usesDisk: boolean;
-  private readonly listsCallers: boolean;
+  private readonly options: AnalyserOptions;
   private readonly buffers = new Map<string, Buffer>();
   private readonly savedTexts = new Map<string, string | Error>();
   private measurements: Measurements = { keys: [] };
@@ -35,12 +37,14 @@ export class Engine {
   private edited = new Set<string>();
   private summaries?: SummaryStore;
   private analyser?: Analyser;
+  /** The stamp of the settings that the analyser was made with. */
+  private settings?: string;
   private latest?: WorkspaceAnalysis;
   private queue: Promise<unknown> = Promise.resolve();
   private listings = 0;
 
-  constructor({ roots, cache = true, listsCallers = false }: EngineOptions) {
-    this.listsCallers = listsCallers;
+  constructor({ roots, cache = true, listsCallers = false, isResponsive = false }: EngineOptions) {
+    this.options = { listsCallers, sliceMs: isResponsive ? 8 : 1000 };
     this.usesDisk = cache && typeof BUILD_ID === 'string';
     this.setRoots(roots);
   }
@@ -74,6 +78,7 @@ export class Engine {
       this.savedTexts.delete(path);
       if (effect === 'text') this.edited.add(path);
       if (effect !== 'listing') continue;
+      if (path.endsWith('.json')) this.settings = undefined;
       for (const file of this.savedTexts.keys()) if (file.startsWith(`${path}/`)) this.savedTexts.delete(file);
       this.relist();
     }
@@ -112,15 +117,18 @@ export class Engine {
     this.edited = new Set();
     this.latest = undefined;
     workspace.buffers = buffers;
-    if (this.analyser?.workspace === workspace) return this.analyser.facts(edited);
+    const settings = workspace.settingsStamp;
+    if (this.analyser && settings === this.settings) return this.analyser.facts(workspace, edited);
+    this.analyser = undefined;
+    this.settings = settings;
 
     const disk = this.usesDisk ? new DiskCache(workspace.roots, BUILD_ID!) : undefined;
-    const stored = disk && buffers.size === 0 && this.savedTexts.size === 0 ? new StoredFacts(disk, workspace, this.listsCallers ? 'facts with callers' : 'facts') : undefined;
+    const stored = disk && buffers.size === 0 && this.savedTexts.size === 0 ? new StoredFacts(disk, workspace, this.options.listsCallers ? 'facts with callers' : 'facts') : undefined;
     const known = stored?.read();
     if (known) return known;
     const { Analyser, SummaryStore } = await import('../analysis/analyser');
-    this.analyser = new Analyser(workspace, (this.summaries ??= new SummaryStore(disk)), this.listsCallers);
-    const facts = await this.analyser.facts(workspace.files);
+    this.analyser = new Analyser(workspace, (this.summaries ??= new SummaryStore(disk)), this.options);
+    const facts = await this.analyser.facts(workspace, []);
     stored?.write(facts);
     return facts;
   }

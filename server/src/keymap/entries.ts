@@ -1,4 +1,5 @@
-import type { Call, RedisType } from '../model/call';
+import type { Call, KeyUse, RedisType } from '../model/call';
+import { groupBy, perObject } from '../model/collections';
 import type { KeyEntry, Use } from '../model/key-map';
 import type { KeyPattern } from '../model/key-pattern';
 
@@ -21,10 +22,14 @@ export function entryFor(pattern: KeyPattern, prefix: KeyPattern | undefined, us
     writers,
     removals: where(({ call, key }) => key.access === 'remove' || trimsByAge(call) || dropsHead(call)),
     caps: where((use) => (use.key.access === 'trim' && !trimsByAge(use.call) && !dropsHead(use.call)) || use.call.words.includes('MAXLEN') || isLengthCheck(use)),
-    expiries: where(({ call, key }) => key.access === 'expire' || /^P?SETEX$/.test(call.command) || (key.type === 'string' && call.words.some((word) => SETS_EXPIRY.test(word)))),
+    expiries: where(({ call, key }) => expires(call, key)),
     deletes: where(({ key }) => key.access === 'delete'),
     members: (['runtime', 'unknown', 'fixed'] as const).find((kind) => adds.includes(kind)),
   };
+}
+
+export function expires({ command, words }: Call, { access, type }: KeyUse): boolean {
+  return access === 'expire' || /^P?SETEX$/.test(command) || (type === 'string' && words.some((word) => SETS_EXPIRY.test(word)));
 }
 
 function trimsByAge({ words }: Call): boolean {
@@ -38,4 +43,15 @@ function dropsHead({ command, extent }: Call): boolean {
 
 export function inSameFunction(a: Call, b: Call): boolean {
   return a.at.file === b.at.file && a.within?.start === b.within?.start;
+}
+
+const byFunction = perObject((uses: readonly Use[]) => groupBy(uses, ({ call }) => functionOf(call)));
+
+/** Those of an entry's uses that are in the same function as a call. */
+export function besideCall(uses: readonly Use[], call: Call): Use[] {
+  return byFunction(uses).get(functionOf(call)) ?? [];
+}
+
+export function functionOf({ at, within }: Call): string {
+  return `${at.file}:${within?.start}`;
 }

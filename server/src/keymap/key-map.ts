@@ -3,14 +3,14 @@ import { append, cached, groupBy } from '../model/collections';
 import type { KeyEntry, KeyMap, Use } from '../model/key-map';
 import { isTelling } from '../model/key-pattern';
 import { entryFor } from './entries';
-import { globsOverlap } from './globs';
+import { GlobIndex, globsOverlap } from './globs';
 import { LiveKeyIndex } from './live-keys';
 
 /** The uses of one key, whose entry is worked out when first asked for: an edit needs only those of one file. */
 interface Group {
   glob: string;
   uses: Use[];
-  /** The narrower patterns that callers make of this one, and the wider one that this was made from. */
+  /** The wider patterns that this one was made from. */
   kin: Set<Group>;
   entry?: KeyEntry;
 }
@@ -18,9 +18,11 @@ interface Group {
 export class WorkspaceKeyMap implements KeyMap {
   private readonly groups: Group[] = [];
   private readonly groupOfKey = new Map<KeyUse, Group>();
+  private readonly groupOfGlob = new Map<string, Group>();
   private readonly byFile: Map<string, Call[]>;
   private readonly overlaps = new Map<KeyEntry, KeyEntry[]>();
   private sorted?: KeyEntry[];
+  private byGlob?: GlobIndex<Group>;
   private liveKeys?: LiveKeyIndex;
 
   constructor(
@@ -53,14 +55,14 @@ export class WorkspaceKeyMap implements KeyMap {
   }
 
   entryOf(call: Call, key: KeyUse): KeyEntry | undefined {
-    const group = this.groupOfKey.get(key) ?? (call.role === 'owner' ? undefined : this.groups.find(({ glob }) => glob === key.pattern.glob));
+    const group = this.groupOfKey.get(key) ?? (call.role === 'owner' ? undefined : this.groupOfGlob.get(key.pattern.glob));
     return group && entryOfGroup(group);
   }
 
   overlapping(entry: KeyEntry): KeyEntry[] {
     return cached(this.overlaps, entry, () => {
       const worldOf = ({ call }: Use): string => (call.fileRole === 'loose' ? call.at.file : '');
-      const groups = this.groups.filter(({ glob, uses }) => globsOverlap(glob, entry.pattern.glob) && worldOf(uses[0]) === worldOf(entry.uses[0]));
+      const groups = (this.byGlob ??= new GlobIndex(this.groups)).overlapping(entry.pattern.glob).filter(({ uses }) => worldOf(uses[0]) === worldOf(entry.uses[0]));
       return groups.map(entryOfGroup).filter((other) => other !== entry && globsOverlap(other.prefix?.glob ?? '*', entry.prefix?.glob ?? '*'));
     });
   }
@@ -72,6 +74,7 @@ export class WorkspaceKeyMap implements KeyMap {
   private addGroup(uses: Use[]): void {
     const group: Group = { glob: uses[0].key.pattern.glob, uses, kin: new Set() };
     this.groups.push(group);
+    if (!this.groupOfGlob.has(group.glob)) this.groupOfGlob.set(group.glob, group);
     for (const { key } of uses) this.groupOfKey.set(key, group);
   }
 }
@@ -90,6 +93,9 @@ function entryOfGroup(group: Group): KeyEntry {
   const prefix = uses.find(({ call }) => call.client.prefix)?.call.client.prefix;
   // What is done to `list:*` for any name is done to `list:local` too, unless callers show which names are meant.
   const isNarrowed = ({ call, key }: Use): boolean => call.keys.some((other) => other.fromCaller && other.position === key.position);
-  const inherited = [...group.kin].flatMap((wider) => wider.uses).filter((use) => !uses.some(({ call }) => call === use.call) && (!isNarrowed(use) || use.key.access !== 'write' || !uses.some(({ key }) => key.access === 'write')));
+  const own = new Set(uses.map(({ call }) => call));
+  const isWritten = uses.some(({ key }) => key.access === 'write');
+  const isInherited = (use: Use): boolean => !own.has(use.call) && !(isWritten && use.key.access === 'write' && isNarrowed(use));
+  const inherited = [...group.kin].flatMap((wider) => wider.uses).filter(isInherited);
   return (group.entry = entryFor(pattern, prefix, uses, [...uses, ...inherited]));
 }

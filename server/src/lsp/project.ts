@@ -30,7 +30,7 @@ export class Project extends EventEmitter<{ edited: [TextDocument]; settled: [An
     super();
     const folders = client.workspaceFolders?.map(({ uri }) => uri) ?? (client.rootUri ? [client.rootUri] : []);
     this.roots = pathsOf(folders);
-    this.engine = new Engine({ roots: this.roots, cache: true });
+    this.engine = new Engine({ roots: this.roots, isResponsive: true });
     this.followBuffers();
     connection.onDidChangeWatchedFiles(({ changes }) => this.filesChanged(changes.map(({ uri }) => uri)));
   }

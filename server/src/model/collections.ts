@@ -22,3 +22,9 @@ export function cached<K, V>(map: { get(key: K): V | undefined; has(key: K): boo
   if (value === undefined && !map.has(key)) map.set(key, (value = make()));
   return value as V;
 }
+
+/** Remembers what a function gives for each object, for as long as the object lives. */
+export function perObject<K extends object, V, Rest extends unknown[]>(compute: (key: K, ...rest: Rest) => V): (key: K, ...rest: Rest) => V {
+  const known = new WeakMap<K, V>();
+  return (key, ...rest) => cached(known, key, () => compute(key, ...rest));
+}

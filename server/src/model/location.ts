@@ -24,7 +24,7 @@ export function compareLocations(a: Location, b: Location): number {
 
 /** `views.ts:14`, as messages cite a place. A name that many files share comes with its folder. */
 export function cite(location: Location): string {
-  const [name] = /[^/]*\/(?:index|route|page)\.\w+$|[^/]*$/.exec(location.file)!;
+  const [name] = /[^/]*\/(?:index|route|page)\.\w+$|[^/:]*$/.exec(location.file)!;
   return `${name}:${location.line}`;
 }
 

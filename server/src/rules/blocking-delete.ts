@@ -1,4 +1,4 @@
-import { inSameFunction } from '../keymap/entries';
+import { besideCall } from '../keymap/entries';
 import { scopeOf } from '../model/key-pattern';
 import { isLockName, ownedKeys } from './evidence/keys';
 import { sizeEvidence } from './evidence/size';
@@ -20,7 +20,7 @@ export const blockingDelete: Rule = {
       if (typeof evidence === 'object') {
         const message = `${evidence.text}. DEL blocks Redis while it frees the key; UNLINK does not.`;
         // A key that is built and then renamed is there to delete only after a failure.
-        const isLeftOver = evidence.related.length > 0 && entry!.deletes.some((use) => use.call.command.startsWith('RENAME') && use.call.at.start > call.at.start && inSameFunction(use.call, call));
+        const isLeftOver = !evidence.isKnown && besideCall(entry!.deletes, call).some((use) => use.call.command.startsWith('RENAME') && use.call.at.start > call.at.start);
         return { severity: isLeftOver ? 'info' : evidence.severity, at: call.at, key: glob, related: evidence.related, message };
       }
       const isTyped = entry?.types.some(isCollection);

@@ -1,3 +1,4 @@
+import { perObject } from '../model/collections';
 import type { KeyEntry } from '../model/key-map';
 import { heatEvidence } from './evidence/heat';
 import { isLockName, ownedKeys, type OwnedKey } from './evidence/keys';
@@ -16,6 +17,8 @@ export const hotCounter: Rule = {
       const { call, entry } = write;
       if (!entry || isLockName(entry.pattern.glob)) return [];
       const counts = COUNTS.test(call.command);
+      // A key that is set now and then, and also read, is hot from its reads.
+      if (!counts && !ADDS.test(call.command) && entry.readers.length > 0) return [];
       const isSuspect = counts ? !isSequence(write) : ADDS.test(call.command) && !isDrained(entry);
       // A counter is meant to move with the traffic. An add far from its handler usually records something rarer.
       const isPlain = counts || (call.reach?.distance ?? 0) <= 1;
@@ -27,9 +30,7 @@ export const hotCounter: Rule = {
   },
 };
 
-function isDrained({ removals, readers }: KeyEntry): boolean {
-  return [...removals, ...readers].some(({ call }) => DRAINS.test(call.command));
-}
+const isDrained = perObject(({ removals, readers }: KeyEntry) => [...removals, ...readers].some(({ call }) => DRAINS.test(call.command)));
 
 /** A source of ids moves once for each new thing, and cannot be split. */
 function isSequence({ call, key }: OwnedKey): boolean {

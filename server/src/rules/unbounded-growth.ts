@@ -1,10 +1,12 @@
-import { inSameFunction } from '../keymap/entries';
+import { besideCall, expires, functionOf } from '../keymap/entries';
 import type { Call } from '../model/call';
-import type { KeyEntry, Use } from '../model/key-map';
+import { groupBy, perObject } from '../model/collections';
+import type { KeyEntry, KeyMap, Use } from '../model/key-map';
 import { holesOf, scopeOf } from '../model/key-pattern';
 import { cite } from '../model/location';
+import { isCurated, mayShrink } from './evidence/growth';
 import { isDeclared, ownedKeys } from './evidence/keys';
-import { isCurated, mayShrink, measuredBig } from './evidence/size';
+import { measuredBig } from './evidence/size';
 import { code, gains } from './evidence/wording';
 import type { Report, Rule, RuleContext } from './rule';
 
@@ -21,32 +23,36 @@ export const unboundedGrowth: Rule = {
         const message = `${growth}. The ${code(expiring.key.pattern.glob)} keys that it lists expire (${cite(expiring.call.at)}), but their members stay in it for good.`;
         return { severity: 'warning', at: call.at, key: glob, message, related: [{ at: expiring.call.at, message: 'The listed keys expire here.' }] };
       }
-      if (mayShrink(context, entry)) return [];
+      if (mayShrink(entry, context.keyMap)) return [];
       const measured = measuredBig(context, entry);
       const isBucketed = holesOf(entry.pattern).some(({ kind }) => kind === 'time');
-      const isUnsure = isBucketed || isCurated(entry, [{ call, key }]) || entry.pattern.glob.startsWith('*') && scopeOf(entry.pattern) === 'per-entity';
+      const isUnsure = isBucketed || isCurated(entry, { call, key }) || entry.pattern.glob.startsWith('*') && scopeOf(entry.pattern) === 'per-entity';
       const message = `${growth}, and nothing in this workspace trims, pops or expires it.${measured ? ` On the server, ${measured.text}.` : ''}`;
       return { severity: measured?.severity ?? (isUnsure ? 'info' : 'warning'), at: call.at, key: glob, message };
     });
   },
 };
 
+/** The calls of a file that give a key an expiry, by function. */
+const expiringIn = perObject((calls: readonly Call[], keyMap: KeyMap): Map<string, Use[]> => {
+  const uses = calls.flatMap((call) => (call.role === 'owner' && call.keys[0] && keyMap.entryOf(call, call.keys[0]) ? { call, key: call.keys[0] } : []));
+  return groupBy(uses.filter(({ call, key }) => expires(call, key)), ({ call }) => functionOf(call));
+});
+
 /** The expiring key that the same function writes for the member that it adds. */
 function expiringEntryOf({ calls, keyMap }: RuleContext, add: Call, index: KeyEntry): Use | undefined {
   const values = add.members?.values ?? [];
   if (index.types.includes('list') || index.types.includes('stream')) return undefined;
-  for (const call of calls) {
-    const key = call.keys[0];
-    if (call.role !== 'owner' || !key || !inSameFunction(call, add)) continue;
-    const isListed = values.includes(key.pattern.glob) || holesOf(key.pattern).some(({ value }) => value !== undefined && values.includes(value));
-    const entry = isListed ? keyMap.entryOf(call, key) : undefined;
-    if (entry && entry !== index && entry.expiries.some((use) => use.call === call)) return { call, key };
-  }
-  return undefined;
+  return expiringIn(calls, keyMap).get(functionOf(add))?.find(({ key: { pattern } }) => {
+    const isListed = values.includes(pattern.glob) || holesOf(pattern).some(({ value }) => value !== undefined && values.includes(value));
+    return isListed && pattern.glob !== index.pattern.glob;
+  });
 }
 
 /** Removing a member when its entity is deleted misses those that expire. Only a sweep, or the index's own end, catches them. */
-function isPruned(index: KeyEntry): boolean {
-  const sweeps = ({ call }: Use): boolean => !/^(?:[SZ]REM|HDEL)$/.test(call.command) || call.inLoop || !!call.items || index.readers.some((reader) => reader.call.at.file === call.at.file && (inSameFunction(reader.call, call) || /clean|prune|sweep|expire|stale|gc|reap/i.test(call.within?.name ?? '')));
-  return index.caps.length + index.expiries.length > 0 || index.removals.some(sweeps) || index.deletes.some((use) => index.readers.some((reader) => inSameFunction(reader.call, use.call)));
-}
+const isPruned = perObject((index: KeyEntry): boolean => {
+  const followsRead = ({ call }: Use): boolean => besideCall(index.readers, call).length > 0;
+  const sweeps = ({ call }: Use): boolean =>
+    !/^(?:[SZ]REM|HDEL)$/.test(call.command) || call.inLoop || !!call.items || /clean|prune|sweep|expire|stale|reap/i.test(call.within?.name ?? '');
+  return index.caps.length + index.expiries.length > 0 || index.removals.some(sweeps) || [...index.removals, ...index.deletes].some(followsRead);
+});

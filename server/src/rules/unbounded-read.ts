@@ -48,6 +48,6 @@ function judge(context: RuleContext, read: OwnedKey): Report | undefined {
   let { severity } = evidence;
   // A range is often a window of time, and as small as the window.
   if (extent !== 'whole' && rank(severity) < rank('error')) severity = extent === 'open' || scopeOf(key.pattern) === 'shared' ? 'info' : 'hint';
-  if (severity === 'warning' && evidence.related.length > 0 && call.guards.includes('local-cache')) severity = 'info';
+  if (severity === 'warning' && !evidence.isKnown && call.guards.includes('local-cache')) severity = 'info';
   return { ...report, severity, message: `${evidence.text}. ${command} ${action}, and blocks Redis meanwhile.` };
 }

@@ -8,16 +8,15 @@ export class ImportGraph {
   private readonly imports = new Map<string, string[]>();
   private readonly importers = new Map<string, Set<string>>();
 
-  constructor(private readonly resolver: Resolver) {}
-
   /** Reads a file's imports anew, and returns the files that it has started or stopped importing. */
-  update(file: string, text: string): string[] {
+  update(file: string, text: string, resolver: Resolver): string[] {
     const before = this.importsOf(file);
     const targets = new Set<string>();
     for (const [, written, continued] of text.matchAll(IMPORT)) {
       const specifier = continued ? `${written}*` : written.includes('${') ? written.replace(/\$\{.*\}/, '*') : written;
-      for (const target of this.resolver.resolve(file, specifier)) targets.add(target);
+      for (const target of resolver.resolve(file, specifier)) targets.add(target);
     }
+    if (targets.size === 0 && before.length === 0) return [];
     const dropped = before.filter((target) => !targets.has(target));
     const added = [...targets].filter((target) => !before.includes(target));
     for (const target of dropped) this.importers.get(target)?.delete(file);

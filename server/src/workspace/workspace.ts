@@ -49,6 +49,11 @@ export class Workspace {
     return new Workspace(roots, listing, configs, diskTexts, buffers);
   }
 
+  /** Differs between workspaces whose roots, links or settings files differ. */
+  get settingsStamp(): string {
+    return [this.roots, this.listing.links, [...this.listing.settings]].join('\n');
+  }
+
   get resolver(): Resolver {
     return (this.lazyResolver ??= new Resolver(this.files, this.manifests, this.listing.links));
   }

@@ -10,19 +10,27 @@ import { involves, nameOf } from '../summary/names';
 import type { CallSite, Expr, Summary } from '../summary/types';
 import { customCommands } from './sent';
 
-/** The files that may call a client. */
-export function candidateFiles(ev: Evaluator): string[] {
+/** The files whose own text shows that they may call a client. */
+export function namedFiles(ev: Evaluator): string[] {
   const { program } = ev;
-  const mentioning = program.filesWith('mentions-redis');
-  const named = program.filesWith('may-call', 'mentions-redis').filter((file) => program.workspace.roleOf(file) !== 'test' || program.has(file, 'names-client'));
-  const custom = [...customCommands(ev).keys()];
-  const customUsers = mentioning.filter((file) => custom.some((name) => program.mentions(file, name)));
-  const unnamed = mentioning.flatMap((file) => unnamedUsersOf(ev, file));
-  return [...new Set([...named, ...program.filesWith('calls-distinctive'), ...program.filesWith('configured'), ...customUsers, ...unnamed])].sort();
+  return ev.ask(program, 'named files', 'look-up', [], () => {
+    const isApplicable = (file: string): boolean => program.workspace.roleOf(file) !== 'test' || program.has(file, 'names-client');
+    const custom = [...customCommands(ev).keys()];
+    return [
+      ...program.filesWith('may-call', 'mentions-redis').filter(isApplicable),
+      ...program.filesWith('calls-distinctive'),
+      ...program.filesWith('configured'),
+      ...program.filesWith('mentions-redis').filter((file) => custom.some((name) => program.mentions(file, name))),
+    ];
+  });
 }
 
 /** The files that may get a client from this one, and never say "redis" themselves. */
-function unnamedUsersOf(ev: Evaluator, file: string): string[] {
+export function unnamedUsersOf(ev: Evaluator, file: string): string[] {
+  return ev.ask(ev.program, `users of ${file}`, 'look-up', [], () => findUnnamedUsers(ev, file));
+}
+
+function findUnnamedUsers(ev: Evaluator, file: string): string[] {
   const { program } = ev;
   const isUnnamed = (other: string): boolean => program.workspace.roleOf(other) !== 'test' && !program.has(other, 'mentions-redis') && program.has(other, 'may-call');
   if (!program.has(file, 'imports-client') && !program.has(file, 'may-export-client')) return [];
@@ -41,7 +49,6 @@ function unnamedUsersOf(ev: Evaluator, file: string): string[] {
 /** The names through which a file gives others a client: exports, their members, and functions that return one. */
 function namesOfClients(ev: Evaluator, module: Summary): string[] {
   return ev.ask(module, 'names of clients', 'look-up', [], () => {
-    ev.program.touch(module.file);
     const members = [
       ...module.exports,
       ...module.assignedExports.map((value): [string, Expr] => ['default', value]),
@@ -77,6 +84,10 @@ function givesClient(ev: Evaluator, atom: Atom): boolean {
 
 /** The call sites of a file that may be on a client, and those anywhere of the methods that it binds. */
 export function candidateSites(ev: Evaluator, module: Summary): CallSite[] {
+  return ev.ask(module, 'candidates', 'look-up', [], () => findCandidateSites(ev, module));
+}
+
+function findCandidateSites(ev: Evaluator, module: Summary): CallSite[] {
   const { wrappers } = ev.program.workspace.configs.of(module.file);
   const custom = customCommands(ev);
   const isMethod = (name: string): boolean => !!commandOfMethod(name) || RAW_METHODS.test(name) || custom.has(name);

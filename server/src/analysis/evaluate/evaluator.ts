@@ -38,7 +38,8 @@ export class Evaluator {
   ask<T>(node: object, question: string, kind: QuestionKind, fallback: T, compute: () => T): T {
     const answers = cached(cached(this.cells, node, () => new Map<string, Answers>()), question, () => []) as Answers<T>;
     return this.program.memo.answer(answers, kind, fallback, () => {
-      if ('module' in node) this.program.touch((node.module as { file: string }).file);
+      const { file } = ('module' in node ? node.module : node) as { file?: string };
+      if (file !== undefined) this.program.touch(file);
       return this.afresh(compute);
     });
   }

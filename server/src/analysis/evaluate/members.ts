@@ -117,7 +117,7 @@ function memberOfHolder(ev: Evaluator, holder: Holder, name: string): Value {
   };
   const isFixed = holder.kind === 'module' || (!holder.frame && !(holder.kind === 'instance' && holder.args) && !(holder.kind === 'closure' && holder.self));
   const value = isFixed
-    ? ev.ask(holder.node, `${holder.kind}.${name}`, 'look-up', CYCLE, () => (ev.program.touch(moduleOf(holder).file), find()))
+    ? ev.ask(holder.node, `${holder.kind}.${name}`, 'look-up', CYCLE, find)
     : ev.once(holder, name, find);
   return value.some((atom) => atom.kind === 'closure' && atom.node.isGetter) ? each(value, (atom) => (atom.kind === 'closure' && atom.node.isGetter ? invoke(ev, atom, []) : [atom])) : value;
 }

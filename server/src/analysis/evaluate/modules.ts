@@ -30,10 +30,7 @@ export function importValue(ev: Evaluator, expr: Import): Value {
 /** What `require` gives: whatever is assigned to `module.exports`, or else the object of exports. */
 export function exportsOf(ev: Evaluator, module: Summary): Value {
   if (module.assignedExports.length === 0) return [{ kind: 'module', node: module }];
-  return ev.ask(module, 'exports', 'look-up', CYCLE, () => {
-    ev.program.touch(module.file);
-    return ev.evaluateAll(module.assignedExports, undefined);
-  });
+  return ev.ask(module, 'exports', 'look-up', CYCLE, () => ev.evaluateAll(module.assignedExports, undefined));
 }
 
 function exportOf(ev: Evaluator, module: Summary, name: string): Value {

@@ -10,7 +10,6 @@ export function writersNear(ev: Evaluator, module: Summary, name: string): Summa
   const { program } = ev;
   if (!/^[A-Za-z_$]/.test(name)) return [];
   return ev.ask(module, `writers of ${name}`, 'look-up', [], () => {
-    program.touch(module.file);
     const imported = program.importsOf(module.file);
     const near = new Set([...imported, ...imported.flatMap((file) => program.importsOf(file)), ...program.importersOf(module.file).slice(0, MAX_NEIGHBOURS)]);
     near.delete(module.file);

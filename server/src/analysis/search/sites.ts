@@ -74,7 +74,6 @@ function specifiersFor(ev: Evaluator, module: Summary, target: string): string[]
 /** The files whose objects this one hands on: as exports, as public fields, as instances or as what its functions return. */
 function passedOn(ev: Evaluator, module: Summary): string[] {
   return ev.ask(module, 'passed on', 'look-up', [], () => {
-    ev.program.touch(module.file);
     const imports: Import[] = [...module.reexports];
     const seen = new Set<Expr>();
     const visit = (expr: Expr): void => {

@@ -1,0 +1,45 @@
+import { setImmediate } from 'node:timers/promises';
+
+const PAUSE = new Error('A question was broken off to let other work run.');
+
+/** Lets long work give way to the event loop, so that an editor's requests are answered meanwhile. */
+export class Pace {
+  private sliceStart = performance.now();
+  private hasParsed = false;
+
+  constructor(private readonly sliceMs: number) {}
+
+  /** Breaks off the step in progress if its time is up. Each attempt parses at least one file, so the step ends in the end. */
+  readonly beforeParsing = (): void => {
+    if (this.hasParsed && this.isDue()) throw PAUSE;
+    this.hasParsed = true;
+  };
+
+  /** Runs a step for each item. A step that was broken off starts over, and finds what it had parsed and answered still there. */
+  async each<T>(items: Iterable<T>, step: (item: T) => void): Promise<void> {
+    for (const item of items) {
+      while (!this.attempt(step, item)) await this.giveWay();
+      if (this.isDue()) await this.giveWay();
+    }
+  }
+
+  private attempt<T>(step: (item: T) => void, item: T): boolean {
+    this.hasParsed = false;
+    try {
+      step(item);
+      return true;
+    } catch (error) {
+      if (error === PAUSE) return false;
+      throw error;
+    }
+  }
+
+  private isDue(): boolean {
+    return performance.now() - this.sliceStart > this.sliceMs;
+  }
+
+  private async giveWay(): Promise<void> {
+    await setImmediate();
+    this.sliceStart = performance.now();
+  }
+}

@@ -1,0 +1,54 @@
+// What the code does to make a collection grow or shrink. Each answer is worked out once for a key, however many calls ask.
+import { besideCall } from '../../keymap/entries';
+import { perObject } from '../../model/collections';
+import type { KeyEntry, KeyMap, Use } from '../../model/key-map';
+import { scopeOf } from '../../model/key-pattern';
+import { isLockName } from './keys';
+
+/** Things that operators define, of which there are dozens and not millions. */
+const CONFIGURATION = /(?:^|[^a-zA-Z])(?:plugins?|categor(?:y|ies|ization)|settings|config|rules|roles|relays|schema|migrations?|cron|locales|themes|(?:white|allow)list|navigation)(?![a-z])[^*]*$/;
+
+export interface Growth {
+  /** The calls that add run-time members, those that add in bulk first. */
+  adders: Use[];
+  isCurated: boolean;
+}
+
+/** By Redis type; the entry under no type is for a command that takes any. */
+export const growthOf = perObject((entry: KeyEntry): Map<string | undefined, Growth> => {
+  const all = entry.writers.filter(({ call }) => call.members?.kind === 'runtime');
+  const sorted = all.toSorted((a, b) => Number(!!b.call.members!.bulk) - Number(!!a.call.members!.bulk));
+  const growth = [undefined, ...entry.types].map((type): [string | undefined, Growth] => {
+    const adders = sorted.filter(({ key }) => !type || key.type === type);
+    return [type, { adders, isCurated: adders.every((adder) => isCurated(entry, adder)) }];
+  });
+  return new Map(growth);
+});
+
+/** Administrators and scripts add members by the handful, and a key that is cleared before each add is only as big as one add. */
+export function isCurated(entry: KeyEntry, { call }: Use): boolean {
+  const { glob } = entry.pattern;
+  const place = `${call.at.file.split('/').slice(-2).join('/')} ${call.within?.name}`;
+  if (CONFIGURATION.test(glob) || isLockName(glob) || call.fileRole === 'script' || /admin|install|setup/i.test(place)) return true;
+  if (call.reach?.traffic === 'seldom' && /\/admin[/.]/.test(call.reach.handler!.file)) return true;
+  return !call.members?.bulk && besideCall(entry.deletes, call).some((use) => use.call.at.start < call.at.start);
+}
+
+/** Whether anything may take members out or end the key, under this pattern or one that could name the same key. */
+export const mayShrink = perObject((entry: KeyEntry, keyMap: KeyMap): boolean => {
+  // A script whose text is elsewhere may do anything to its keys.
+  const isInOpaqueScript = entry.uses.some(({ call }) => /^(?:EVAL|FCALL)/.test(call.command)) && !entry.uses.some(({ call }) => call.form === 'lua');
+  const isAlike = (other: KeyEntry): boolean => other.types.every((type) => entry.types.includes(type)) && other.writers.length === 0;
+  return shrinks(entry) || isInOpaqueScript || keyMap.overlapping(entry).some((other) => isAlike(other) && shrinks(other));
+});
+
+function shrinks(entry: KeyEntry): boolean {
+  return entry.caps.length + entry.removals.length + entry.expiries.length > 0 || entry.deletes.some((use) => endsKey(entry, use));
+}
+
+/** A delete bounds a key where it ends an entity's life or a round of work, but not in a method that clears everything. */
+function endsKey(entry: KeyEntry, { call }: Use): boolean {
+  if (call.command.startsWith('RENAME')) return true;
+  if (/^(?:clear|flush|reset|purge|wipe|drop|delete|remove)_?(?:All|Everything)/i.test(call.within?.name ?? '')) return false;
+  return scopeOf(entry.pattern) === 'per-entity' || besideCall(entry.readers, call).length + besideCall(entry.writers, call).length > 0;
+}
