@@ -1,8 +1,9 @@
 // Which remedy for which finding, from facts alone. A warm check runs this, so it must not load the parser or any fix.
 import type { Call } from '../model/call';
+import { groupBy, perObject } from '../model/collections';
 import type { Finding } from '../model/finding';
 import type { KeyEntry, KeyMap } from '../model/key-map';
-import { CACHEABLE_READS, changesOf, COPYABLE_READS, entriesOf, guardsAccess, INCREMENTS, isLock } from './keys/facts';
+import { CACHEABLE_READS, COPYABLE_READS, entriesOf, guardsAccess, INCREMENTS, isCounter, isLock } from './keys/facts';
 
 type Choice = (call: Call, entries: KeyEntry[]) => (string | false)[];
 
@@ -19,9 +20,9 @@ const BY_RULE: Record<string, Choice> = {
   ],
   'big-value': (call, entries) => ['compress-value', mayCache(call, entries) && 'local-cache'],
   'hot-counter': ({ command, reply, client }) => {
-    const isCounter = INCREMENTS.includes(command) && reply === 'ignored';
-    const gather = (isCounter || (['HINCRBY', 'ZINCRBY', 'SADD'].includes(command) && reply === 'ignored')) && 'coalesce-writes';
-    const shard = isCounter ? 'shard-counter' : /^H(INCRBY|SET)$/.test(command) && 'shard-hash';
+    const counts = INCREMENTS.includes(command) && reply === 'ignored';
+    const gather = (counts || (['HINCRBY', 'ZINCRBY', 'SADD'].includes(command) && reply === 'ignored')) && 'coalesce-writes';
+    const shard = counts ? 'shard-counter' : /^H(INCRBY|SET)$/.test(command) && 'shard-hash';
     // On one server, shards relieve nothing.
     return client.cluster === 'no' ? [gather, shard] : [shard, gather];
   },
@@ -33,10 +34,12 @@ const BY_RULE: Record<string, Choice> = {
   'hash-tagged-shards': () => ['drop-hash-tag'],
 };
 
+const byStart = perObject((calls: readonly Call[]) => groupBy(calls, ({ at }) => at.start));
+
 /** Ids of the fixes that suit a finding, best first. Whether one applies shows only in the syntax. */
 export function suitableFixes(finding: Pick<Finding, 'rule' | 'at'>, keyMap: KeyMap): string[] {
   if (finding.rule === 'shard-math') return ['floor-mod'];
-  const call = keyMap.callsIn(finding.at.file).find(({ at }) => at.start === finding.at.start);
+  const call = byStart(keyMap.callsIn(finding.at.file)).get(finding.at.start)?.[0];
   const choices = call && BY_RULE[finding.rule]?.(call, entriesOf(call, keyMap));
   return choices?.filter((id) => id !== false) ?? [];
 }
@@ -46,5 +49,5 @@ function mayCache({ command }: Call, entries: KeyEntry[]): boolean {
 }
 
 function mayCopy({ command }: Call, entries: KeyEntry[]): boolean {
-  return COPYABLE_READS.includes(command) && !entries.flatMap(changesOf).some((write) => /INCR|DECR/.test(write.command));
+  return COPYABLE_READS.includes(command) && !entries.some(isCounter);
 }

@@ -1,5 +1,6 @@
 // What the key map says about a key, as far as the choice of a remedy goes. Nothing here reads syntax.
 import type { Call } from '../../model/call';
+import { perObject } from '../../model/collections';
 import type { KeyEntry, KeyMap } from '../../model/key-map';
 
 export const INCREMENTS = ['INCR', 'INCRBY', 'DECR', 'DECRBY'];
@@ -42,10 +43,12 @@ function isNamed(entry: KeyEntry, words: RegExp): boolean {
   return parts.split(/[^a-z]+/).some((word) => words.test(word));
 }
 
-export function isLock(entry: KeyEntry): boolean {
+export const isLock = perObject((entry: KeyEntry): boolean => {
   const claims = ({ command, words }: Call): boolean => command === 'SETNX' || (command === 'SET' && words.includes('NX'));
   return isNamed(entry, LOCK_WORDS) || callsOf(entry).some(claims);
-}
+});
+
+export const isCounter = perObject((entry: KeyEntry) => changesOf(entry).some(({ command }) => /INCR|DECR/.test(command)));
 
 /** Sessions and revocations: a stale answer lets someone in who should be out. */
 export function guardsAccess(entry: KeyEntry): boolean {
