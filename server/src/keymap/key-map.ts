@@ -95,7 +95,9 @@ function entryOfGroup(group: Group): KeyEntry {
   const isNarrowed = ({ call, key }: Use): boolean => call.keys.some((other) => other.fromCaller && other.position === key.position);
   const own = new Set(uses.map(({ call }) => call));
   const isWritten = uses.some(({ key }) => key.access === 'write');
-  const isInherited = (use: Use): boolean => !own.has(use.call) && !(isWritten && use.key.access === 'write' && isNarrowed(use));
+  const types = new Set(uses.flatMap(({ key }) => key.type ?? []));
+  const isOfItsType = ({ key }: Use): boolean => !key.type || types.size === 0 || types.has(key.type);
+  const isInherited = (use: Use): boolean => !own.has(use.call) && isOfItsType(use) && !(isWritten && use.key.access === 'write' && isNarrowed(use));
   const inherited = [...group.kin].flatMap((wider) => wider.uses).filter(isInherited);
   return (group.entry = entryFor(pattern, prefix, uses, [...uses, ...inherited]));
 }

@@ -2,6 +2,7 @@ import type { Members } from '../../model/call';
 import { commandInfo } from '../../redis/commands';
 import type { Evaluator } from '../evaluate/evaluator';
 import { memberOf } from '../evaluate/members';
+import { isIdName } from '../evaluate/naming';
 import { isNullish, type Atom, type Item, type Unknown } from '../evaluate/values';
 import { involves } from '../summary/names';
 import { pairedKeys, wireItems } from './arguments';
@@ -11,7 +12,7 @@ import type { Sent } from './sent';
 /** A value called this is usually one of a few, though the code does not say so. */
 const CATEGORY = /(?:type|kind|status|state|field|prop|property|attr|attribute|category|level|tier|metric|stat|counter|currency|country|region|locale|lang|language|method|role|reason|action|event|feature|flag|setting|option|provider|model|plan|platform|variant|reaction|emoji|queue)(?:_?(?:name|key|code))?$|^(?:name|key|k|)$/i;
 
-const SAYS_NOTHING = /^(?:|value|val|member|key|item|data|entry|element|stringify|toString|String|ARGV|now|\w)$/;
+const SAYS_NOTHING = /^(?:|values?|val|member|key|item|data|entry|element|stringify|toString|String|ARGV|now|\w)$/;
 
 /** What a command adds to a collection. */
 export function membersOf(ev: Evaluator, { command, args }: Sent, keyVaries: boolean): Members | undefined {
@@ -31,7 +32,9 @@ export function membersOf(ev: Evaluator, { command, args }: Sent, keyVaries: boo
   return { kind: holes.length > 0 ? 'unknown' : 'fixed' };
 }
 
-function isCategory({ name, origin }: Unknown, isField: boolean): boolean {
+function isCategory({ name, origin, isPropertyName }: Unknown, isField: boolean): boolean {
+  // An object copied field by field is a record, unless its names are called ids.
+  if (isField && isPropertyName && !isIdName(name)) return true;
   if (origin === 'time') return isField && /hour|minute/i.test(name);
   return CATEGORY.test(name) && (isField || !/^(?:name|key|k|event|action|)$/i.test(name));
 }

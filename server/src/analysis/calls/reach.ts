@@ -40,6 +40,8 @@ class ReachSearch {
   private readonly reach: Reach = { request: 'no' };
   private readonly pending: Step[];
   private readonly seen = new Set<Fn>();
+  /** Some path leads where the search cannot follow. */
+  private hasLooseEnds = false;
 
   constructor(
     private readonly ev: Evaluator,
@@ -55,7 +57,8 @@ class ReachSearch {
       if (traffic === 'routine' || (traffic === 'occasional' && step.distance > NEAR)) break;
       this.visit(step);
     }
-    return this.reach;
+    const { request, traffic, polled } = this.reach;
+    return this.hasLooseEnds && (request === 'no' || traffic === 'seldom') ? { request: 'unknown', polled } : this.reach;
   }
 
   private visit(step: Step): void {
@@ -71,8 +74,7 @@ class ReachSearch {
       if (this.isBackground(fn.passedTo, distance)) return;
       const handler = handlerOf(fn, config);
       if (handler) return this.noteHandler(handler, step);
-      if (fn.name !== undefined && !fn.passedTo) return this.climb(fn, step);
-      if (fn.name !== undefined && !fn.parent) return this.climb(fn, step);
+      if (fn.name !== undefined && !(fn.passedTo && fn.parent)) return this.climb(fn, step);
     }
   }
 
@@ -113,6 +115,6 @@ class ReachSearch {
   }
 
   private noteUnknown({ isCached }: Step): void {
-    if (this.reach.request === 'no' && !isCached) this.reach.request = 'unknown';
+    this.hasLooseEnds ||= !isCached;
   }
 }

@@ -91,7 +91,7 @@ function memberOfUnknown(ev: Evaluator, atom: Unknown, name: string): Value {
   if (name === 'length') return unknown(name, { number: { form: 'unsigned' } });
   const typed = atom.declared && memberOf(ev, atom.declared, name);
   if (typed?.some((found) => /^(?:client|method|instance)$/.test(found.kind) || (found.kind === 'closure' && !found.node.isSignature))) return typed;
-  const isSetting = atom.origin === 'setting' || /^(?:env|config|settings)$/i.test(atom.name);
+  const isSetting = (atom.origin === 'setting' || /^(?:env|config|settings)$/i.test(atom.name)) && !isIdName(name);
   // The keys of a scan's page are its second item, or its `keys`.
   const source = atom.source === 'batch' ? 'batch' : typed?.every(({ kind }) => kind === 'list') ? 'parameter' : undefined;
   return unknown(/^\d+$/.test(name) ? atom.name : name, {

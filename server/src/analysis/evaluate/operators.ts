@@ -45,9 +45,9 @@ export function unary(ev: Evaluator, operator: string, operand: Expr, frame: Fra
 
 export function keysOf(value: Value): Value {
   return each(value, (atom) => {
-    if (atom.kind === 'unknown') return unknown('key', { isOpen: atom.isOpen });
+    if (atom.kind === 'unknown') return unknown('key', { isOpen: atom.isOpen, isPropertyName: true });
     const isClosed = atom.kind === 'object' && atom.node.properties.size > 0 && atom.node.computed.length + atom.node.spreads.length === 0;
-    return isClosed ? union([...atom.node.properties.keys()].map((name) => constant(name))) : unknown('key');
+    return isClosed ? union([...atom.node.properties.keys()].map((name) => constant(name))) : unknown('key', { isPropertyName: true });
   });
 }
 

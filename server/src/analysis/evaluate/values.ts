@@ -57,6 +57,8 @@ export interface Unknown extends Picked {
   isOpen?: boolean;
   /** It differs from one item of a list, or one round of a loop, to the next. */
   varies?: boolean;
+  /** It is one of the property names of an object. */
+  isPropertyName?: boolean;
   /** What its type allows. */
   declared?: Value;
   /** It is a list, and its items come from here. */

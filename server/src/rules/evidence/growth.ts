@@ -8,8 +8,10 @@ import { isLockName } from './keys';
 /** Things that operators define, of which there are dozens and not millions. */
 const CONFIGURATION = /(?:^|[^a-zA-Z])(?:plugins?|categor(?:y|ies|ization)|settings|config|rules|roles|relays|schema|migrations?|cron|locales|themes|(?:white|allow)list|navigation)(?![a-z])[^*]*$/;
 
+const BY_STAFF = /admin|install|setup|settings|moderat|approv|(?:\b|un)(?:bans?|mutes?)\b/i;
+
 export interface Growth {
-  /** The calls that add run-time members, those that add in bulk first. */
+  /** The calls that add run-time members, those that add in bulk first and scripts last. */
   adders: Use[];
   isCurated: boolean;
 }
@@ -17,7 +19,8 @@ export interface Growth {
 /** By Redis type; the entry under no type is for a command that takes any. */
 export const growthOf = perObject((entry: KeyEntry): Map<string | undefined, Growth> => {
   const all = entry.writers.filter(({ call }) => call.members?.kind === 'runtime');
-  const sorted = all.toSorted((a, b) => Number(!!b.call.members!.bulk) - Number(!!a.call.members!.bulk));
+  const weight = ({ call }: Use): number => (call.fileRole === 'script' ? 0 : call.members!.bulk ? 2 : 1);
+  const sorted = all.toSorted((a, b) => weight(b) - weight(a));
   const growth = [undefined, ...entry.types].map((type): [string | undefined, Growth] => {
     const adders = sorted.filter(({ key }) => !type || key.type === type);
     return [type, { adders, isCurated: adders.every((adder) => isCurated(entry, adder)) }];
@@ -29,7 +32,7 @@ export const growthOf = perObject((entry: KeyEntry): Map<string | undefined, Gro
 export function isCurated(entry: KeyEntry, { call }: Use): boolean {
   const { glob } = entry.pattern;
   const place = `${call.at.file.split('/').slice(-2).join('/')} ${call.within?.name}`;
-  if (CONFIGURATION.test(glob) || isLockName(glob) || call.fileRole === 'script' || /admin|install|setup/i.test(place)) return true;
+  if (CONFIGURATION.test(glob) || isLockName(glob) || call.fileRole === 'script' || BY_STAFF.test(place)) return true;
   if (call.reach?.traffic === 'seldom' && /\/admin[/.]/.test(call.reach.handler!.file)) return true;
   return !call.members?.bulk && besideCall(entry.deletes, call).some((use) => use.call.at.start < call.at.start);
 }
@@ -38,9 +41,16 @@ export function isCurated(entry: KeyEntry, { call }: Use): boolean {
 export const mayShrink = perObject((entry: KeyEntry, keyMap: KeyMap): boolean => {
   // A script whose text is elsewhere may do anything to its keys.
   const isInOpaqueScript = entry.uses.some(({ call }) => /^(?:EVAL|FCALL)/.test(call.command)) && !entry.uses.some(({ call }) => call.form === 'lua');
-  const isAlike = (other: KeyEntry): boolean => other.types.every((type) => entry.types.includes(type)) && other.writers.length === 0;
+  const isAlike = (other: KeyEntry): boolean => other.types.every((type) => entry.types.includes(type)) && (other.writers.length === 0 || isNumbered(entry, other));
   return shrinks(entry) || isInOpaqueScript || keyMap.overlapping(entry).some((other) => isAlike(other) && shrinks(other));
 });
+
+/** `folder:0:children` beside `folder:*:children` is one entity among many, though its name is constant. */
+export const isNumberedEntity = perObject((entry: KeyEntry, keyMap: KeyMap) => /\d/.test(entry.pattern.glob) && keyMap.overlapping(entry).some((other) => isNumbered(entry, other)));
+
+function isNumbered({ pattern }: KeyEntry, wider: KeyEntry): boolean {
+  return scopeOf(wider.pattern) === 'per-entity' && pattern.glob.replace(/\b\d+\b/g, '*') === wider.pattern.glob;
+}
 
 function shrinks(entry: KeyEntry): boolean {
   return entry.caps.length + entry.removals.length + entry.expiries.length > 0 || entry.deletes.some((use) => endsKey(entry, use));

@@ -6,7 +6,7 @@ import { cite } from '../../model/location';
 import { sizeRatio, type KeyMeasurement } from '../../model/measurement';
 import { formatBytes, formatCount } from '../../report/figures';
 import type { RuleContext } from '../rule';
-import { growthOf, mayShrink } from './growth';
+import { growthOf, isNumberedEntity, mayShrink } from './growth';
 import { isDeclared, relatedTo, type OwnedKey } from './keys';
 import { code, gains, isCollection } from './wording';
 
@@ -44,7 +44,7 @@ export function sizeEvidence(context: RuleContext, { call, key, entry }: OwnedKe
   if (isDeclared(context.config, 'big', entry)) return { severity: 'warning', text: `${name} is declared big in keyheat.json`, related: [], isKnown: true };
   if (isDeclared(context.config, 'bounded', entry)) return 'harmless';
   if (entry.types.length > 0 && !entry.types.some(isCollection)) return 'harmless';
-  if (entry.caps.length > 0) return 'harmless';
+  if (entry.caps.some((cap) => !key.type || cap.key.type === key.type)) return 'harmless';
 
   const { adders = [], isCurated } = growthOf(entry).get(key.type) ?? {};
   if (adders.length === 0) {
@@ -55,7 +55,7 @@ export function sizeEvidence(context: RuleContext, { call, key, entry }: OwnedKe
   const growth = `${name} ${first.call.members!.bulk ? 'is filled in bulk' : gains(first.key.type, first.call.members!.name)} at ${cite(first.call.at)}`;
   const related = relatedTo(adders, 'Members are added here.');
   const plausible: Evidence = { severity: 'info', text: `${growth} and has no size cap`, related };
-  if (isCurated) return plausible;
+  if (isCurated || isNumberedEntity(entry, context.keyMap)) return plausible;
   if (scopeOf(entry.pattern) === 'shared') return { severity: 'warning', text: `${growth} and is never capped`, related };
   const polled = call.reach?.polled;
   if (polled) return { severity: 'warning', text: `${growth}, has no size cap and is polled`, related: [...related, { at: polled, message: 'It is polled here.' }] };
