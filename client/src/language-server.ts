@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import { EventEmitter, workspace, type CancellationToken, type ExtensionContext, type LogOutputChannel } from 'vscode';
-import { CloseAction, LanguageClient, RevealOutputChannelOn, State, TransportKind } from 'vscode-languageclient/node';
+import { CloseAction, ErrorAction, LanguageClient, RevealOutputChannelOn, State, TransportKind } from 'vscode-languageclient/node';
 import type { ErrorHandler, LanguageClientOptions } from 'vscode-languageclient/node';
 import { UserError } from '../../server/src/model/errors';
 import { LANGUAGES, LINKED_COMMANDS, STATUS } from '../../server/src/lsp/protocol';
@@ -101,7 +101,6 @@ export class LanguageServer {
 
   private options(log: LogOutputChannel): LanguageClientOptions {
     let crashes: ErrorHandler | undefined;
-    const handler = (): ErrorHandler => (crashes ??= this.client.createDefaultErrorHandler(MAX_RESTARTS));
     return {
       documentSelector: SOURCES,
       initializationOptions: (): InitializationOptions => ({
@@ -116,9 +115,11 @@ export class LanguageServer {
       revealOutputChannelOn: RevealOutputChannelOn.Never,
       traceOutputChannel: withoutPayloads(log),
       errorHandler: {
-        error: (...failure) => handler().error(...failure),
+        // Writes fail between a crash and the close that follows it. By default a few of them end the client for good.
+        error: () => ({ action: ErrorAction.Continue, handled: true }),
         closed: async () => {
-          const result = await handler().closed();
+          crashes ??= this.client.createDefaultErrorHandler(MAX_RESTARTS);
+          const result = await crashes.closed();
           this.gaveUp = result.action === CloseAction.DoNotRestart;
           // One crash is mended at once, and is no reason to interrupt the user.
           return { ...result, handled: !this.gaveUp };
