@@ -77,7 +77,7 @@ export class Program {
   mentions(file: string, word: string, where: 'in use' | 'anywhere' = 'in use'): boolean {
     const search = this.index.search(word, where);
     this.note('text', search.question);
-    return search.test(this.index.textOf(file) ?? '');
+    return this.index.finds(search, file);
   }
 
   /** The files that could not be read, or that bear on Redis and could not be analysed. */

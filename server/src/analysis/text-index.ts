@@ -4,6 +4,7 @@ import { hasTrait, type Trait } from './traits';
 
 /** More than the longest name that is searched for, with the text around it that decides a match. */
 const WORD_MARGIN = 120;
+const SEARCHES_BEFORE_INDEXING = 24;
 
 interface FileList {
   question: string;
@@ -14,12 +15,15 @@ interface FileList {
 interface Search {
   question: string;
   word: string;
+  isName: boolean;
   test: (text: string) => boolean;
 }
 
 /** Answers questions about the plain text of files, and tells which answers an edit has changed. */
 export class TextIndex {
   private readonly texts = new Map<string, string>();
+  /** A file's words, or how often it has been searched without them. */
+  private readonly words = new Map<string, Set<string> | number>();
   private readonly traits = new Map<Trait, Map<string, boolean>>();
   private readonly lists = new Map<string, FileList>();
   private readonly searches = { 'in use': new Map<string, Search>(), anywhere: new Map<string, Search>() };
@@ -35,6 +39,7 @@ export class TextIndex {
     const before = this.texts.get(file);
     if (text === undefined) this.texts.delete(file);
     else this.texts.set(file, text);
+    this.words.delete(file);
     const changed: string[] = [];
     for (const [trait, known] of this.traits) {
       const had = known.get(file);
@@ -69,13 +74,25 @@ export class TextIndex {
     });
   }
 
-  /** An everyday word is `in use` only where it stands as a member, a call or an item of a list. */
+  /** A name is `in use` where it stands as a whole word; an everyday one, only as a member, a call or an item of a list. */
   search(word: string, where: 'in use' | 'anywhere'): Search {
     return cached(this.searches[where], word, () => {
-      const isEveryday = where === 'in use' && /^[a-z]+$/.test(word);
-      const pattern = isEveryday ? new RegExp(`\\.${word}\\b|\\b${word}(?:\\s{0,20}[(,}:)<]| as )`) : undefined;
-      return { question: `${where}: ${word}`, word, test: (text) => text.includes(word) && (pattern?.test(text) ?? true) };
+      const isName = where === 'in use' && /^\w+$/.test(word);
+      const source = /^[a-z]+$/.test(word) ? `\\.${word}\\b|\\b${word}(?:\\s{0,20}[(,}:)<]| as )` : `\\b${word}\\b`;
+      const pattern = isName ? new RegExp(source) : undefined;
+      return { question: `${where}: ${word}`, word, isName, test: (text) => text.includes(word) && (pattern?.test(text) ?? true) };
     });
+  }
+
+  /** A file that is searched often gets a set of its words, which answers most searches at once. */
+  finds({ word, isName, test }: Search, file: string): boolean {
+    const text = this.texts.get(file) ?? '';
+    if (isName) {
+      let words = this.words.get(file) ?? 0;
+      if (typeof words === 'number') this.words.set(file, (words = words < SEARCHES_BEFORE_INDEXING ? words + 1 : new Set(text.match(/\w+/g))));
+      if (typeof words !== 'number' && !words.has(word)) return false;
+    }
+    return test(text);
   }
 }
 

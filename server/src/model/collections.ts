@@ -13,7 +13,8 @@ export function groupBy<K, V>(values: Iterable<V>, keyOf: (value: V) => K): Map<
 
 /** The first value for each key, in order. */
 export function uniqueBy<V>(values: Iterable<V>, keyOf: (value: V) => unknown): V[] {
-  return [...groupBy(values, keyOf).values()].map(([first]) => first);
+  const seen = new Set<unknown>();
+  return [...values].filter((value) => seen.size < seen.add(keyOf(value)).size);
 }
 
 /** The value that a map holds under a key, made on first use. */

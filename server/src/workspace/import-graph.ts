@@ -7,6 +7,7 @@ const IMPORT = /\b(?:from|import\s*\(?|require\s*\()\s*['"`]([^'"`\n]{1,200})['"
 export class ImportGraph {
   private readonly imports = new Map<string, string[]>();
   private readonly importers = new Map<string, Set<string>>();
+  private readonly sortedImporters = new Map<string, string[]>();
 
   /** Reads a file's imports anew, and returns the files that it has started or stopped importing. */
   update(file: string, text: string, resolver: Resolver): string[] {
@@ -22,7 +23,9 @@ export class ImportGraph {
     for (const target of dropped) this.importers.get(target)?.delete(file);
     for (const target of added) cached(this.importers, target, () => new Set<string>()).add(file);
     this.imports.set(file, [...targets].sort());
-    return [...dropped, ...added];
+    const relinked = [...dropped, ...added];
+    for (const target of relinked) this.sortedImporters.delete(target);
+    return relinked;
   }
 
   importsOf(file: string): string[] {
@@ -30,6 +33,6 @@ export class ImportGraph {
   }
 
   importersOf(file: string): string[] {
-    return [...(this.importers.get(file) ?? [])].sort();
+    return cached(this.sortedImporters, file, () => [...(this.importers.get(file) ?? [])].sort());
   }
 }

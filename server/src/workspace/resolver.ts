@@ -9,11 +9,20 @@ const EXTENSION = /(?:\.d)?\.(?:[cm]?[jt]s|[jt]sx)$/;
 const CONVENTIONAL_ALIAS = /^(?:[@~]{1,2}\/|\$(?=lib\b))/;
 const CONDITIONS = ['types', 'source', 'development', 'require'];
 
+interface Scope {
+  mappings: PathMapping[];
+  own: Package | undefined;
+  /** What each bare specifier has resolved to. */
+  known: Map<string, string | undefined>;
+}
+
 /** Finds the files that an import names, by TypeScript's rules, without node_modules and without touching the disk. */
 export class Resolver {
   /** By path without extension. */
   private readonly byStem = new Map<string, string>();
-  private readonly bare = new Map<object, Map<string, string | undefined>>();
+  private readonly relative = new Map<string, Map<string, string[]>>();
+  private readonly bare = new Map<PathMapping[], Map<string | undefined, Scope>>();
+  private readonly scopes = new Map<string, Scope>();
 
   constructor(
     private readonly files: ReadonlySet<string>,
@@ -28,19 +37,26 @@ export class Resolver {
     }
   }
 
-  /** A star in a relative specifier stands for a part computed at run time, so there may be several. */
+  /** A star in a relative specifier stands for a part computed at run time. */
   resolve(from: string, specifier: string): string[] {
     if (specifier.startsWith('.')) {
-      const path = posix.join(folderOf(from), specifier);
-      if (specifier.includes('*')) return this.matching(path);
-      const file = this.fileAt(path) ?? this.entryOfFolder(path);
-      return file ? [file] : [];
+      const folder = folderOf(from);
+      return cached(cached(this.relative, folder, () => new Map<string, string[]>()), specifier, () => {
+        const path = posix.join(folder, specifier);
+        const file = specifier.includes('*') ? this.redisDriverAt(path) : (this.fileAt(path) ?? this.entryOfFolder(path));
+        return file ? [file] : [];
+      });
     }
-    const mappings = this.manifests.mappingsOf(from);
-    const [own] = this.manifests.packagesOf(from);
-    const known = cached(this.bare, mappings, () => new Map<string, string | undefined>());
-    const file = cached(known, `${own?.folder} ${specifier}`, () => this.resolveBare(specifier, mappings, own));
+    const { mappings, own, known } = cached(this.scopes, from, () => this.scopeOf(from));
+    const file = cached(known, specifier, () => this.resolveBare(specifier, mappings, own));
     return file && file !== from ? [file] : [];
+  }
+
+  /** Files under the same tsconfig and package.json share their answers. */
+  private scopeOf(file: string): Scope {
+    const mappings = this.manifests.mappingsOf(file);
+    const [own] = this.manifests.packagesOf(file);
+    return cached(cached(this.bare, mappings, () => new Map<string | undefined, Scope>()), own?.folder, () => ({ mappings, own, known: new Map() }));
   }
 
   private resolveBare(specifier: string, mappings: PathMapping[], own: Package | undefined): string | undefined {
@@ -88,9 +104,8 @@ export class Resolver {
   }
 
   /** Of a driver chosen at run time, only a Redis one matters. */
-  private matching(path: string): string[] {
-    const file = this.firstOf(['redis', 'valkey'].map((name) => path.replace('*', name)));
-    return file ? [file] : [];
+  private redisDriverAt(path: string): string | undefined {
+    return this.firstOf(['redis', 'valkey'].map((name) => path.replace('*', name)));
   }
 }
 

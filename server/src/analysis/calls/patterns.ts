@@ -1,9 +1,12 @@
-import { uniqueBy } from '../../model/collections';
+import { perObject, uniqueBy } from '../../model/collections';
 import { globOf, isTelling, type Hole, type KeyPart, type KeyPattern } from '../../model/key-pattern';
 import { isShardName } from '../evaluate/naming';
 import { concatenate } from '../evaluate/text';
 import type { Atom, Source, Unknown, Value } from '../evaluate/values';
 import { locate } from '../../model/location';
+
+/** One object for each place, however many keys pass through it. */
+const locationOf = perObject((source: Source) => locate(source));
 
 /** The pieces of each name that a value can be. */
 export function textsOf(value: Value): { parts: readonly (string | Unknown)[]; sources: readonly Source[]; atom: Atom }[] {
@@ -23,7 +26,7 @@ export function patternsOf(value: Value): KeyPattern[] {
     const glob = globOf(parts);
     const wider = 'family' in atom && atom.family !== undefined ? globOf([atom.family]) : glob;
     const family = wider !== glob && isTelling(wider) ? wider : undefined;
-    return { glob, parts, family, literals: real.filter(isLiteral).map(locate), mentions: real.filter((source) => !isLiteral(source)).map(locate) };
+    return { glob, parts, family, literals: real.filter(isLiteral).map(locationOf), mentions: real.filter((source) => !isLiteral(source)).map(locationOf) };
   });
   return uniqueBy(patterns, ({ glob }) => glob);
 }

@@ -80,7 +80,16 @@ export class Evaluator {
 
   argument(argument: Argument | undefined): Value {
     if (!argument) return constant(undefined);
-    return 'value' in argument ? argument.value : this.evaluate(argument.expr, argument.frame);
+    if ('value' in argument) return argument.value;
+    const { expr, frame } = argument;
+    if (!frame?.isOpen || expr.kind === 'literal' || expr.kind === 'unknown') return this.evaluate(expr, frame);
+    // A wrapper may hold many commands, and each is traced out to the same callers.
+    const known = this.ask(expr, 'open', 'look-up', { value: CYCLE, readOpen: false }, () => {
+      this.program.touch(frame.fn.module.file);
+      return { value: this.evaluate(expr, frame), readOpen: this.scratch.readOpen };
+    });
+    this.scratch.readOpen ||= known.readOpen;
+    return known.value;
   }
 
   /** Whether code under a guard is ruled out by the arguments of this run. */
