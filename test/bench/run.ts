@@ -7,6 +7,7 @@ import { positiveNumber } from '../../server/src/cli/options';
 import { benchCheck } from './check';
 import { benchGrowth } from './growth';
 import { benchLatency } from './latency';
+import { benchSoak } from './soak';
 import { benchStartUp } from './start-up';
 import { here, misses, printRows, type Row, type Settings } from './measure';
 import { application } from './workspace';
@@ -24,6 +25,7 @@ const BENCHMARKS: Record<string, (settings: Settings) => Promise<Row[]>> = {
   latency: benchLatency,
   'start-up': benchStartUp,
   growth: benchGrowth,
+  soak: benchSoak,
   scan: script('scan.ts'),
   remedies: script('remedies.ts'),
 };
