@@ -199,3 +199,26 @@ it('ignores look-alikes, whatever they are called', () =>
     redisCache.get('a'); redisClients.get('b'); redis.get('c'); config.get('redis'); redisConfig.get('host');
     new FakeRedis().hgetall('d'); Object.keys(redis); req.headers.get('e'); client.get('/users');
   `));
+
+it('reads what compilers and loops make of clients and keys', () =>
+  expectCalls(`
+    //// link.js
+    const { promisify } = require('util');
+    const client = require('redis').createClient();
+    for (const name of ['get', 'set']) exports[name] = promisify(client[name]).bind(client);
+    //// use.js
+    const api = require('./link');
+    var Keys;
+    (function (Keys) { Keys["Seen"] = "seen"; })(Keys || (exports.Keys = Keys = {}));
+    function keyOf(kind, id) { switch (kind) { case 'a': return 'a:' + id; default: return 'all'; } }
+    function name() { return [].slice.call(arguments).join(':'); }
+    api.get(Keys.Seen); // => GET seen
+    api.get(keyOf('a', id)); // => GET a:*
+    api.get(name('b', id)); // => GET b:*
+    //// lazy.ts
+    import Redis from 'ioredis';
+    const lazy = new Proxy({} as Redis, handler);
+    lazy.get('c'); // => GET c
+    const own = new Redis({ scripts: { cap: { numberOfKeys: 1, lua: "redis.call('LTRIM', KEYS[1], 0, 9)" } } }); // => LTRIM d
+    own.cap('d'); // => EVALSHA d
+  `));

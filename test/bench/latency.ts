@@ -79,7 +79,7 @@ async function sample(folder: string, runs: number): Promise<Samples> {
     const timings = Object.entries(requests).map(
       ([name, request]) =>
         () =>
-          record(during || name, request),
+          record(name + during, request),
     );
     if (during) await timings[turn % timings.length]();
     else for (const timing of timings) await timing();
@@ -88,7 +88,7 @@ async function sample(folder: string, runs: number): Promise<Samples> {
   let isIndexed = false;
   const indexing = editor.diagnostics(files[0].file).then(() => (isIndexed = true));
   await steadily(
-    (turn) => ask(turn, 'those three, while indexing'),
+    (turn) => ask(turn, ' while indexing'),
     () => isIndexed,
   );
   await indexing;
@@ -101,12 +101,12 @@ async function sample(folder: string, runs: number): Promise<Samples> {
     await record(turn < 0 ? 'warm-up' : 'edit to diagnostics', () =>
       editor.change(file, text).then(() => editor.diagnostics(file)),
     );
-    await ask(turn + WARM_UP_EDITS, turn < 0 ? 'warm-up' : '');
+    await ask(turn + WARM_UP_EDITS, turn < 0 ? ' while warming up' : '');
   }
 
   await withScan(editor, () =>
     steadily(
-      (turn) => ask(turn, 'those three, while scanning'),
+      (turn) => ask(turn, ' while scanning'),
       (turn) => turn >= runs * EDITS_PER_RUN,
     ),
   );
@@ -119,14 +119,8 @@ export async function benchLatency({ folders, runs }: Settings): Promise<Row[]> 
   for (const folder of folders) {
     const samples = await sample(folder, runs);
     const peer = { peer: 'ESLint, p95', theirs: percentile(samples.eslint, 0.95), target: 0.5 };
-    for (const name of [
-      'edit to diagnostics',
-      'hover',
-      'code actions',
-      'references',
-      'those three, while indexing',
-      'those three, while scanning',
-    ]) {
+    const requests = ['', ' while indexing', ' while scanning'].flatMap((during) => ['hover', 'code actions', 'references'].map((name) => name + during));
+    for (const name of ['edit to diagnostics', ...requests].filter((each) => samples[each])) {
       rows.push({ work: `${name}, p95: ${basename(folder)}`, ours: percentile(samples[name], 0.95), ...peer });
     }
   }

@@ -87,3 +87,10 @@ it('cross-slot follows tags through commands, scripts and batches', () =>
       createCluster({}).multi().get('x').get('y').exec(); // => warning
     }
   `));
+
+it('shard-mismatch sees shards that are numbered from different ends', () =>
+  expectFindings('shard-mismatch', `${CLUSTER}
+    export const add = () => redis.incr('n:' + (1 + Math.floor(Math.random() * 8)));
+    for (let i = 0; i < 8; i++) redis.get('n:' + i); // => warning
+    for (let i = 1; i <= 8; i++) redis.get('n:' + i);
+  `));

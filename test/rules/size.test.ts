@@ -133,3 +133,11 @@ it('big-value needs a measurement', () =>
     redis.mget('blob', 'other'); // => error
     redis.get('small'); redis.get('unmeasured');
   `, measured({ key: 'page:1', type: 'string', length: 20_000 }, { key: 'blob', type: 'string', bytes: 900_000 }, { key: 'small', type: 'string', length: 9 })));
+
+it('a list that is replaced by a slice, and a hash by hour of the day, stay small', () =>
+  expectFindings('unbounded-read', `${IO}
+    export const publish = (rows) => redis.multi().del('top').rpush('top', ...rows.slice(0, 10)).exec();
+    export const count = () => redis.hincrby('by-hour', String(new Date().getUTCHours()), 1);
+    redis.lrange('top', 0, -1);
+    redis.hgetall('by-hour');
+  `));

@@ -100,3 +100,20 @@ it('intrusive-command spares test environments', () =>
     if (process.env.NODE_ENV === 'test') redis.flushDb();
     export function wipe() { if (!isTest) throw new Error('no'); return redis.flushDb(); }
   `));
+
+it('a health route is one that is about the service', () =>
+  expectFindings('hot-read', `${IO}
+    redis.set('a', 1);
+    app.route({ url: '/health', handler: () => redis.get('a') });
+    app.get('/api/status', () => redis.get('a'));
+    app.addHook('onReady', () => redis.get('a'));
+    app.get('/orders/:id/status', () => redis.get('a')); // => warning
+  `));
+
+it('a function that sets a timer for itself polls', () =>
+  expectFindings('keyspace-walk', `${IO}
+    async function poll() {
+      for await (const page of redis.scanStream()) use(page); // => warning
+      setTimeout(poll, 500);
+    }
+  `));

@@ -21,7 +21,7 @@ const TESTS = {
   'may-export-client': (text: string) => /(?:=|=>|:|\breturn|\bdefault|\bextends)\s*(?:await |new )?[\w.]*(?:redis|valkey)\w*(?:\.(?!get\b|set\b)\w+)?\s*[(;,{\n]|redis\w* as /i.test(text),
   'may-call': mayCall,
   'names-client': (text: string) => /(?:redis|valkey|client|conn|kv)\w*(?:\(\))?[?!]?\s*\.\w+[(<]/i.test(text),
-  'defines-commands': (text: string) => text.includes('defineCommand') || text.includes('defineScript'),
+  'defines-commands': (text: string) => /defineCommand|defineScript|\blua:/.test(text),
   shards: (text: string) => /hard|HARD/.test(text) && /shard/i.test(text) && /[\w)\]] ?% ?[\w(]|Math\.round/.test(text),
   suppresses: (text: string) => text.includes('keyheat-ignore'),
   barrel: (text: string) => BARREL.test(text),

@@ -3,6 +3,7 @@ import type { TextDocument } from 'vscode-languageserver-textdocument';
 import { Engine } from '../engine/engine';
 import type { LiveSession } from '../engine/live/session';
 import type { Analysis } from '../model/analysis';
+import { perObject } from '../model/collections';
 import type { Location } from '../model/location';
 import type { Editor } from './editor';
 import { describeKey } from './hover-text';
@@ -14,6 +15,8 @@ import type { Project } from './project';
 const ANALYSIS_MS = 100;
 const ANSWER_MS = 400;
 const MAX_KEYS = 3;
+
+const loneEngine = perObject<TextDocument, Engine, []>(() => new Engine({ roots: [], cache: false }));
 
 export async function hover(editor: Editor, project: Project, live: LiveSession, params: HoverParams): Promise<Hover | null> {
   const started = performance.now();
@@ -44,7 +47,7 @@ export async function hover(editor: Editor, project: Project, live: LiveSession,
 
 /** While the workspace is being indexed, one document can still tell of its own keys. */
 function analyseAlone(document: TextDocument): Promise<Analysis | undefined> {
-  const engine = new Engine({ roots: [], cache: false });
+  const engine = loneEngine(document);
   engine.setBuffer(fileOf(document.uri), document.getText(), document.languageId);
   return engine.analyse().catch(() => undefined);
 }

@@ -21,6 +21,7 @@ export class Project extends EventEmitter<{ edited: [TextDocument]; settled: [An
   readonly engine: Engine;
   private roots: string[];
   private readonly buffers = new Map<string, TextDocument>();
+  private busySince?: number;
   private settling?: NodeJS.Timeout;
 
   constructor(
@@ -79,12 +80,16 @@ export class Project extends EventEmitter<{ edited: [TextDocument]; settled: [An
 
   /** The analysis of every change so far. Nothing if it fails: `settled` tells of that, once. */
   async analysis(): Promise<Analysis | undefined> {
-    return this.engine.analyse().catch(() => undefined);
+    this.busySince ??= performance.now();
+    const analysis = await this.engine.analyse().catch(() => undefined);
+    this.busySince = undefined;
+    return analysis;
   }
 
-  /** For a user who is waiting: nothing, if the analysis takes longer than this. */
+  /** For a user who is waiting: nothing, if the analysis takes longer than this, or has already done so. */
   analysisWithin(milliseconds: number): Promise<Analysis | undefined> {
-    return Promise.race([this.analysis(), sleep(milliseconds, undefined)]);
+    const left = milliseconds - (performance.now() - (this.busySince ?? performance.now()));
+    return Promise.race([this.analysis(), sleep(Math.max(0, left), undefined)]);
   }
 
   /** Something that findings depend on has changed. */

@@ -4,6 +4,8 @@ import type { Location } from './location';
 export interface ShardChoice {
   pick: 'hash' | 'random' | 'every';
   count?: number;
+  /** The lowest number, if not 0. */
+  first?: number;
   /** How a signed hash is made an index. The formulas disagree on negative hashes. */
   formula?: 'abs' | 'floor-mod' | 'unsigned' | 'masked' | 'signed';
   /** Tells hash functions apart: the multipliers of one written out, or the name of a library's. */

@@ -26,7 +26,7 @@ export const blockingDelete: Rule = {
       const isTyped = entry?.types.some(isCollection);
       if (!isTyped && (isLockName(glob ?? '') || SMALL_BY_NAME.test(glob ?? ''))) return [];
       const isPlausible = evidence === 'unwritten' && (scopeOf(key.pattern) === 'shared' || entry!.types.some((type) => type !== 'hash'));
-      const why = evidence === 'unwritten' ? 'is not written in this workspace, so its size is unknown' : 'is of unknown size';
+      const why = evidence === 'unwritten' ? 'has no writer that Keyheat can see, so its size is unknown' : 'is of unknown size';
       const message = `${glob ? code(glob) : 'This key'} ${why}. If it is a big collection, DEL blocks Redis while it frees it; UNLINK does not.`;
       return { severity: isPlausible ? 'info' : 'hint', at: call.at, key: glob, message };
     });

@@ -21,11 +21,13 @@ interface Clash {
   text: string;
 }
 
+const SPLIT_BY_GLIDE = /^(?:M[GS]ET|DEL|UNLINK|EXISTS|TOUCH|WATCH|JSON\.MGET)$/;
+
 export const crossSlot: Rule = {
   id: 'cross-slot',
   summary: 'Keys that are used together can fall in different slots of a cluster.',
   check({ calls, keyMap }) {
-    const onCluster = calls.filter(({ client, guards, form }) => client.cluster !== 'no' && client.dialect !== 'glide' && !guards.includes('cluster') && form !== 'lua');
+    const onCluster = calls.filter(({ client, command, guards, form }) => client.cluster !== 'no' && !(client.dialect === 'glide' && SPLIT_BY_GLIDE.test(command)) && !guards.includes('cluster') && form !== 'lua');
     const commands = onCluster.flatMap((call): Report[] => {
       // Where a cluster is only possible, one note on the wrapper says as much as one on each of its callers.
       const isJudged = call.client.cluster === 'yes' ? call.role === 'owner' : call.form !== 'wrapper';
@@ -72,6 +74,7 @@ function clashAmong(keys: Placed[]): Clash | undefined {
   const family = known.find(({ many }) => many);
   if (family) return { isSure: true, key: family.glob, text: `The ${code(family.glob)} keys share no hash tag, so they can fall in different slots` };
   const other = known.find(({ hashed }) => !hashesAlike(hashed, known[0].hashed));
+  if (other && other.glob === known[0].glob) return { isSure: true, key: other.glob, text: `These are different ${code(other.glob)} keys, so they can fall in different slots` };
   if (other) return { isSure: true, key: known[0].glob, text: `${code(known[0].glob)} and ${code(other.glob)} share no hash tag, so they can fall in different slots` };
   const isUnclear = keys.some(({ many }) => many) || keys.some(({ hashed }) => !hashesAlike(hashed, keys[0].hashed));
   return isUnclear ? { isSure: false, text: 'Nothing shows that these keys share a hash tag, so they may fall in different slots' } : undefined;

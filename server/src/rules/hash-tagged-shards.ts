@@ -19,7 +19,7 @@ export const hashTaggedShards: Rule = {
       const report = { at: call.at, key: key.pattern.glob };
       const shard = holeIn(outside, 'shard');
       if (shard || hasNumberedSibling(context, entry, outside)) {
-        const part = shard?.name ? code(shard.name) : 'the number';
+        const part = shard?.name ? code(shard.name) : 'its number';
         return { ...report, severity: 'warning', message: `${name} leaves ${part} out of its hash tag, so on a cluster every copy or shard lands in ${slot}, on one node.` };
       }
       const entity = holeIn(outside, 'entity');

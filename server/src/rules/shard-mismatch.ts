@@ -51,6 +51,10 @@ function faultAgainst({ call, key }: Use, own: ShardChoice, writer: Use, entry: 
     return count < theirCount ? `has ${theirCount} copies at ${where}, but this reaches only ${count}, so the others go stale.` : undefined;
   }
   if (theirs.pick === 'every' || (key.access === 'write' && call.at.file + call.at.start < writer.call.at.file + writer.call.at.start)) return undefined;
+  const [first, theirFirst] = [own.first ?? 0, theirs.first ?? 0];
+  if (own.pick === 'every' && count >= theirCount && (first > theirFirst || first + count < theirFirst + theirCount)) {
+    return `is spread over shards ${theirFirst} to ${theirFirst + theirCount - 1} at ${where}, but this visits ${first} to ${first + count - 1}.`;
+  }
   if (own.pick === 'every') return count < theirCount ? `is spread over ${theirCount} shards at ${where}, but this visits only ${count} of them.` : undefined;
   if (own.pick !== theirs.pick) return isRead && theirs.pick === 'hash' ? `is routed by hash at ${where}, but this read picks a shard at random.` : undefined;
   if (own.pick === 'random') return undefined;
@@ -75,10 +79,10 @@ function missedCopies({ keyMap }: RuleContext, use: OwnedKey, entry: KeyEntry): 
   });
 }
 
-function uncoveredNodes({ measurements: { primaries = [] } }: RuleContext, { call, key }: Use, { pick, count }: ShardChoice): Report[] {
+function uncoveredNodes({ measurements: { primaries = [] } }: RuleContext, { call, key }: Use, { pick, count, first = 0 }: ShardChoice): Report[] {
   const { hashed, outside } = splitAtTag(key.pattern, call.client);
   if (key.access !== 'write' || pick === 'hash' || !count || count < primaries.length || (outside && constantText(hashed) !== undefined)) return [];
-  const names = Array.from({ length: count }, (_, copy) => constantText(hashed.map((part) => (typeof part !== 'string' && part.shard ? String(copy) : part))));
+  const names = Array.from({ length: count }, (_, copy) => constantText(hashed.map((part) => (typeof part !== 'string' && part.shard ? String(first + copy) : part))));
   if (names.includes(undefined)) return [];
   const slots = names.map((name) => slotOf(name!));
   const idle = primaries.filter((node) => !slots.some((slot) => node.slots.some(([from, to]) => from <= slot && slot <= to)));

@@ -36,7 +36,7 @@ function judge(context: RuleContext, read: OwnedKey): Report | undefined {
   const action = command.endsWith('STORE') ? 'works through all of it' : extent === 'whole' ? `reads all of it${waste}` : 'reads a range of it with no limit';
   if (typeof evidence === 'string') {
     const isPlausible = extent === 'whole' && (evidence === 'unwritten' || waste !== '') && !command.endsWith('STORE');
-    const why = evidence === 'unwritten' ? 'is not written in this workspace, so its size is unknown' : 'is of unknown size';
+    const why = evidence === 'unwritten' ? 'has no writer that Keyheat can see, so its size is unknown' : 'is of unknown size';
     return { severity: isPlausible ? 'info' : 'hint', at, key: glob, message: `${glob ? code(glob) : 'This key'} ${why}, and ${command} ${action}.` };
   }
 

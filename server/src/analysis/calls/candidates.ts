@@ -7,7 +7,7 @@ import { valueOfType } from '../evaluate/types';
 import type { Atom } from '../evaluate/values';
 import { filesNaming } from '../search/sites';
 import { involves, nameOf } from '../summary/names';
-import type { CallSite, Expr, Summary } from '../summary/types';
+import { ANY_PROPERTY, type CallSite, type Expr, type Summary } from '../summary/types';
 import { customCommands } from './sent';
 
 /** The files whose own text shows that they may call a client. */
@@ -49,6 +49,7 @@ function findUnnamedUsers(ev: Evaluator, file: string): string[] {
 /** The names through which a file gives others a client: exports, their members, and functions that return one. */
 function namesOfClients(ev: Evaluator, module: Summary): string[] {
   return ev.ask(module, 'names of clients', 'look-up', [], () => {
+    if (module.writes.has(ANY_PROPERTY) && module.calls.has('promisify')) return ['default'];
     const members = [
       ...module.exports,
       ...module.assignedExports.map((value): [string, Expr] => ['default', value]),

@@ -15,9 +15,11 @@ export function extentOf(ev: Evaluator, command: string, args: Argument[]): Call
   if (!returns) return undefined;
   if (returns === 'all') return 'whole';
   const items = plainItems(ev, args.slice(1));
-  const [from, to, ...rest] = items;
+  // GLIDE takes a range as one object.
+  const range = items[0]?.value.some((atom) => atom.kind === 'object' && atom.node.properties.has('start')) ? items[0] : undefined;
+  const [from, to, ...rest] = range ? [...['start', 'end'].map((name): Item => ({ value: memberOf(ev, range.value, name) })), ...items] : items;
   if (!from || !to || from.many || to.many) return 'bounded';
-  const isByValue = wordsOf(ev, rest).some((word) => /^BY(?:SCORE|LEX)$/.test(word)) || !!option(ev, rest, 'BY');
+  const isByValue = wordsOf(ev, rest).some((word) => /^BY_?(?:SCORE|LEX)$/.test(word)) || !!option(ev, rest, 'BY');
   if (returns === 'by-rank' && !isByValue) return !can(to, /^-1$/) || can(from, /^-/) || from.value.some(isNegated) ? 'bounded' : can(from, /^0$/) ? 'whole' : 'tail';
   if (isLimited(ev, returns, rest)) return 'bounded';
   const [low, high] = [LOWEST, HIGHEST].map((end) => can(from, end) || can(to, end));
@@ -30,8 +32,7 @@ function isNegated(atom: Atom): boolean {
 
 function can({ value }: Item, pattern: RegExp): boolean {
   return value.some((atom) => {
-    if (atom.kind === 'unknown') return pattern.test(atom.name.replace(/^NEGATIVE_/, '-').replace(/^POSITIVE_/, ''));
-    if (atom.kind === 'external') return pattern.test(atom.path.replace(/^Number\.(?:POSITIVE_|(NEGATIVE_))/, (_, negative) => (negative ? '-' : '')));
+    if (atom.kind === 'external') return /INFINITY$/i.test(atom.path) && pattern.test(/NEGATIVE/i.test(atom.path) ? '-INF' : '+INF');
     return atom.kind === 'constant' && pattern.test(String(atom.value).toUpperCase());
   });
 }

@@ -16,16 +16,16 @@ const ROUTER = /^(?:this\.)?\w*(?:app|router|routes?|server|fastify|api|hono|ins
 /** The handler that a call sets up, if it is one that takes handlers: `router.get('/cart', ...)`. */
 export function registeredBy(first: CallSite | undefined, config: Config): Handler | undefined {
   for (let call = first, depth = 0; call && depth < 4; call = call.passedTo, depth++) {
-    const route = call.args[0]?.kind === 'literal' ? String(call.args[0].value) : '';
+    const route = routeIn(call);
     const path = pathOf(call.callee);
     const isRoute = /^(?:get|post|put|patch|delete|del|all|use|route|ws)$/.test(call.name) && (route.startsWith('/') || ROUTER.test(path));
     const isProcedure = /^(?:query|mutation|subscription|handler|action)$/.test(call.name) && /procedure|^t\.|client\./i.test(path) && call.args.length === 1;
     const isSocket = call.name === 'on' && /^(?:this\.)?(?:socket|ws|wss|io)\./.test(path) && !/^(?:error|close|disconnect|open|listening)/.test(route);
     const isHook = call.name === 'addHook' && /^(?:onRequest|pre)/.test(route);
-    const isServer = /^(?:createServer|defineEventHandler|eventHandler|createMiddleware)$/.test(call.name);
+    const isServer = /^(?:createServer|serve|defineEventHandler|eventHandler|createMiddleware)$/.test(call.name);
     const isExported = !call.fn && HTTP_METHOD.test(call.assignedTo ?? '');
     const isConfigured = config.entryPoints.some((name) => `.${path}`.endsWith(`.${name}`));
-    if (isRoute || isProcedure || isSocket || isHook || isServer || isExported || isConfigured) return { at: call, label: `${route} ${call.assignedTo ?? ''} ${fileLabel(call)}` };
+    if (isRoute || isProcedure || isSocket || isHook || isServer || isExported || isConfigured) return { at: call, label: `${isSocket ? '' : route} ${call.assignedTo ?? ''} ${fileLabel(call)}` };
   }
   return undefined;
 }
@@ -33,6 +33,8 @@ export function registeredBy(first: CallSite | undefined, config: Config): Handl
 /** The handler that a function is, by its own shape, name or place. */
 export function handlerOf(fn: Fn, config: Config): Handler | undefined {
   const registered = registeredBy(fn.passedTo, config);
+  // Bun and others take routes as an object, by path.
+  if (fn.name?.startsWith('/')) return { at: { module: fn.module, start: fn.start, end: fn.start }, label: fn.name };
   if (registered) return registered;
   const { name = '', module, parameters, memberOf } = fn;
   const [first = '', second = ''] = parameters.map((parameter) => parameter.name.replace(/^_/, ''));
@@ -43,12 +45,19 @@ export function handlerOf(fn: Fn, config: Config): Handler | undefined {
     (/^req(?:uest)?$/.test(first) && /^(?:res|response|reply|h)$/.test(second)) ||
     (/^(?:ctx|c|context)$/.test(first) && second === 'next') ||
     (!!memberOf?.decorators && /^(?:canActivate|intercept)$/.test(name)) ||
-    (isExport && (HTTP_METHOD.test(name) || /^(?:getServerSideProps|middleware|loader)$/.test(name) || module.marker === 'server-actions')) ||
+    HTTP_METHOD.test(name) && (isExport || first.startsWith('req')) ||
+    (isExport && (/^(?:getServerSideProps|middleware|loader)$/.test(name) || module.marker === 'server-actions')) ||
     (isExport && /\/pages\/api\/|\/(?:page|layout|middleware)\.[jt]sx?$/.test(module.file) && (name === 'default' || !module.exports.has(name))) ||
     config.entryPoints.includes(name);
   if (!isHandler) return undefined;
-  const routes = [decorator, ...(memberOf?.decorators ?? [])].map((call) => (call?.args[0]?.kind === 'literal' ? call.args[0].value : ''));
-  return { at: { module, start: fn.start, end: fn.start }, label: `${routes.join(' ')} ${name} ${fileLabel(fn)}` };
+  const routes = [decorator, ...(memberOf?.decorators ?? [])].map((call) => (call && !/Message/.test(call.name) ? routeIn(call) : ''));
+  const route = routes.filter(Boolean).reverse().join('/');
+  return { at: { module, start: fn.start, end: fn.start }, label: `${route} ${decorator ? '' : name} ${fileLabel(fn)}` };
+}
+
+function routeIn({ args: [first] }: CallSite): string {
+  const route = first?.kind === 'object' ? (first.properties.get('url') ?? first.properties.get('path')) : first;
+  return route?.kind === 'literal' ? String(route.value) : '';
 }
 
 /** The end of a file's path, which is the route in frameworks that route by file. */
@@ -58,7 +67,9 @@ function fileLabel({ module }: Span): string {
 
 /** Health checks, administration and scheduled work come seldom, however popular the service. */
 export function isSeldomCalled({ label }: Handler): boolean {
-  return /health|readiness|liveness|admin|\bcron|\bdebug|(?:^|[\s/])(?:status|ready|readyz|livez|ping|metrics|internal)(?:$|[\s/.])/i.test(label);
+  // `/status` is about the service, but `/orders/:id/status` is about an order.
+  const isProbe = /(?:^|\s)\/?(?:(?:app|pages|routes|controllers|api|v\d|_|-)\/)*(?:status|ready|readyz|livez|ping|metrics|internal)(?:$|[\s/.])/i;
+  return /health|readiness|liveness|admin|\bcron|\bdebug/i.test(label) || isProbe.test(label);
 }
 
 /** Things that a user does now and then, however often they visit. */

@@ -4,7 +4,6 @@ import type { Evaluator } from '../evaluate/evaluator';
 import { memberOf } from '../evaluate/members';
 import { isIdName } from '../evaluate/naming';
 import { isNullish, type Atom, type Item, type Unknown } from '../evaluate/values';
-import { involves } from '../summary/names';
 import { pairedKeys, wireItems } from './arguments';
 import { patternsOf } from './patterns';
 import type { Sent } from './sent';
@@ -12,30 +11,30 @@ import type { Sent } from './sent';
 /** A value called this is usually one of a few, though the code does not say so. */
 const CATEGORY = /(?:type|kind|status|state|field|prop|property|attr|attribute|category|level|tier|metric|stat|counter|currency|country|region|locale|lang|language|method|role|reason|action|event|feature|flag|setting|option|provider|model|plan|platform|variant|reaction|emoji|queue)(?:_?(?:name|key|code))?$|^(?:name|key|k|)$/i;
 
-const SAYS_NOTHING = /^(?:|values?|val|member|key|item|data|entry|element|stringify|toString|String|ARGV|now|\w)$/;
+const SAYS_NOTHING = /^(?:|values?|val|member|key|item|data|entry|element|stringify|toString|String|ARGV|now|get|random|join|replace|parse\w*|to[A-Z]\w*|\w)$/;
 
 /** What a command adds to a collection. */
 export function membersOf(ev: Evaluator, { command, args }: Sent, keyVaries: boolean): Members | undefined {
   const { adds, type } = commandInfo(command);
   if (!adds) return undefined;
-  if (adds === 'copied') return { kind: 'unknown' };
+  if (adds === 'copied') return { kind: type === 'list' ? 'runtime' : 'unknown' };
   if (adds === 'entry') return { kind: 'runtime', name: 'entry' };
   const items = memberItems(ev, adds, args.slice(1));
   const atoms = items.flatMap(({ value }) => value).flatMap((atom) => (atom.kind === 'unknown' && atom.declared) || atom);
   const holes = atoms.flatMap(holesIn).filter((hole) => !hole.shard);
   const values = atoms.flatMap((atom) => (atom.kind === 'unknown' ? (atom.identity ?? []) : atom.kind === 'text' ? patternsOf([atom])[0].glob : []));
   // Many in one command, or one in each round of a loop that stays on the same key.
-  const bulk = items.some(({ many }) => many && many.source !== 'fixed') || (!keyVaries && holes.some(({ varies }) => varies));
+  const bulk = items.some(({ many }) => many && many.source !== 'fixed') || (!keyVaries && !items.some(({ many }) => many) && holes.some(({ varies }) => varies));
   // A list takes the same value any number of times.
   const varying = type === 'list' ? (holes[0] ?? { name: '' }) : holes.find((hole) => hole.origin !== 'setting' && !isCategory(hole, type === 'hash'));
   if (varying) return { kind: 'runtime', name: SAYS_NOTHING.test(varying.name) ? undefined : varying.name, bulk, values };
   return { kind: holes.length > 0 ? 'unknown' : 'fixed' };
 }
 
-function isCategory({ name, origin, isPropertyName }: Unknown, isField: boolean): boolean {
+function isCategory({ name, path = '', origin, isPropertyName }: Unknown, isField: boolean): boolean {
   // An object copied field by field is a record, unless its names are called ids.
   if (isField && isPropertyName && !isIdName(name)) return true;
-  if (origin === 'time') return isField && /hour|minute/i.test(name);
+  if (origin === 'time') return /^get(?:UTC)?(?:Minutes|Hours|Day|Date|Month)$/.test(path) || (isField && /hour|minute/i.test(name));
   return CATEGORY.test(name) && (isField || !/^(?:name|key|k|event|action|)$/i.test(name));
 }
 
@@ -46,7 +45,7 @@ function holesIn(atom: Atom): Unknown[] {
 }
 
 function memberItems(ev: Evaluator, layout: string, args: Sent['args']): Item[] {
-  if (layout === 'fields') return fieldItems(ev, args);
+  if (layout === 'fields') return pairedKeys(ev, args);
   if (layout === 'first' || layout === 'second') return wireItems(ev, args.slice(layout === 'first' ? 0 : 1).slice(0, 1));
   const items = wireItems(ev, args);
   if (layout !== 'scored') return layout === 'last' ? items.slice(-1) : items;
@@ -56,14 +55,4 @@ function memberItems(ev: Evaluator, layout: string, args: Sent['args']): Item[] 
     return [{ value: ['value', 'member', 'element'].flatMap((name) => memberOf(ev, objects, name)).filter((atom) => !isNullish(atom)), many }];
   });
   return described.length > 0 ? described : items.filter(({ value }) => !value.every((atom) => atom.kind === 'object')).slice(-1);
-}
-
-/** An object of unknown make is most likely a record. One built from entries has a field for each. */
-function fieldItems(ev: Evaluator, args: Sent['args']): Item[] {
-  const [first] = args;
-  const expr = first && 'expr' in first ? first.expr : undefined;
-  const source = expr?.kind === 'reference' ? expr.variable.values[0] : expr;
-  if (source?.kind !== 'call' || source.name !== 'fromEntries') return pairedKeys(ev, args);
-  const isRecord = involves(source, (part) => part.kind === 'call' && part.name === 'entries');
-  return [{ value: [{ kind: 'unknown', name: isRecord ? '' : 'entry' }], many: { source: 'unknown', name: '' } }];
 }

@@ -4,6 +4,7 @@ import type { Evaluator } from '../evaluate/evaluator';
 import { onlyNumber } from '../evaluate/values';
 import { callersOf, filesUsing, isFunction } from '../search/callers';
 import { locate } from '../../model/location';
+import { hostOf } from '../summary/names';
 import type { CallSite, Fn, Loop, Span } from '../summary/types';
 import { guardsOf } from './guards';
 import { handlerOf, isOccasional, isSeldomCalled, registeredBy, type Handler } from './handlers';
@@ -16,7 +17,9 @@ const TRAFFIC: Reach['traffic'][] = [undefined, 'seldom', 'occasional', 'routine
 const MAX_FUNCTIONS = 40;
 /** A timer slower than this runs a job; a faster one polls. */
 const POLLING_MS = 5000;
-const BACKGROUND = /^(?:setInterval|schedule|scheduleJob|CronJob|Worker|process|consume|listen)$/;
+const BACKGROUND = /^(?:setInterval|schedule|scheduleJob|CronJob|Worker|process|consume|listen|addHook)$/;
+/** The first parameter of a plugin. */
+const SETS_UP_SERVER = /^(?:fastify|app|server)$/;
 const START_UP = /^(?:main|start|boot|bootstrap|init|initiali[sz]e|setup|onModuleInit|onApplicationBootstrap|shutdown)$/;
 
 interface Step {
@@ -71,9 +74,9 @@ class ReachSearch {
       if (loop.openEnded && loop.sleeps && distance <= REACH_DEPTH.polling) this.reach.polled ??= locate(loop);
     }
     for (let fn = site.fn; fn; fn = fn.parent) {
-      if (this.isBackground(fn.passedTo, distance)) return;
       const handler = handlerOf(fn, config);
       if (handler) return this.noteHandler(handler, step);
+      if (this.isBackground(fn.passedTo, distance) || SETS_UP_SERVER.test(fn.parameters[0]?.name ?? '')) return;
       if (fn.name !== undefined && !(fn.passedTo && fn.parent)) return this.climb(fn, step);
     }
   }
@@ -88,6 +91,9 @@ class ReachSearch {
     const handedTo = filesUsing(ev, fn)
       .flatMap(({ module, names }) => names.flatMap((name) => module.passed.get(name) ?? []))
       .filter(({ argument, call }) => isApplication(call) && ev.afresh(() => ev.evaluate(argument, undefined)).some((atom) => isFunction(atom, fn)));
+    // A function that sets a timer for itself polls.
+    const timers = [...handedTo.map(({ call }) => call), ...callers.flatMap((site) => site.fn?.passedTo ?? [])];
+    for (const timer of timers) if (timer.name === 'setTimeout' && hostOf(timer.fn) === fn) this.noteTimer(timer, step.distance);
     if (callers.length + handedTo.length === 0 && fn.memberOf?.init !== fn) this.noteUnknown(step);
     for (const { call } of handedTo) {
       const handler = registeredBy(call, ev.program.workspace.configs.of(call.module.file));
@@ -102,9 +108,13 @@ class ReachSearch {
 
   private isBackground(call: CallSite | undefined, distance: number): boolean {
     if (!call || !BACKGROUND.test(call.name)) return false;
-    const interval = call.name === 'setInterval' && call.args[1] ? onlyNumber(this.ev.evaluate(call.args[1], undefined)) : undefined;
-    if (interval !== undefined && interval <= POLLING_MS && distance <= REACH_DEPTH.polling) this.reach.polled ??= locate(call);
+    if (call.name === 'setInterval') this.noteTimer(call, distance);
     return true;
+  }
+
+  private noteTimer(call: CallSite, distance: number): void {
+    const interval = call.args[1] && onlyNumber(this.ev.evaluate(call.args[1], undefined));
+    if (interval !== undefined && interval <= POLLING_MS && distance <= REACH_DEPTH.polling) this.reach.polled ??= locate(call);
   }
 
   private noteHandler(handler: Handler, { distance, isCached, isConditional }: Step): void {

@@ -7,10 +7,10 @@ import { UNIDENTIFIED_CLIENT } from '../evaluate/clients';
 import type { Evaluator } from '../evaluate/evaluator';
 import { flatten, itemsOf, itemsOfArguments } from '../evaluate/lists';
 import { memberOf } from '../evaluate/members';
-import { constant, isNullish, listOf, onlyNumber, UNKNOWN_VALUE, type Argument, type Atom, type ClientValue, type Frame, type Value } from '../evaluate/values';
+import { constant, isNullish, listOf, onlyNumber, type Argument, type Atom, type ClientValue, type Frame, type Value } from '../evaluate/values';
 import { calleeOf } from '../search/callers';
-import { nameOf, pathOf, receiverOf } from '../summary/names';
-import type { CallSite, Expr } from '../summary/types';
+import { involves, nameOf, pathOf, receiverOf } from '../summary/names';
+import { ANY_PROPERTY, type CallSite, type Expr } from '../summary/types';
 
 /** A call on a client. */
 export interface ClientCall {
@@ -68,6 +68,7 @@ function clientsIn(ev: Evaluator, receiver: Expr, isDistinctive = false): Client
   const value = ev.evaluate(receiver, undefined);
   const found = value.filter((atom) => atom.kind === 'client');
   if (found.length > 0) return found;
+  if (value.some((atom) => isFilledFromClient(ev, atom))) return [UNIDENTIFIED_CLIENT];
   if (!value.some(isOpaque) && !value.every(isNullish)) return [];
   if (receiver.kind === 'member' && receiver.name === 'json') return clientsIn(ev, receiver.object).map((client) => ({ ...client, namespace: 'JSON.' }));
   const opened = batchOpenedBy(ev, receiver);
@@ -80,6 +81,15 @@ function clientsIn(ev: Evaluator, receiver: Expr, isDistinctive = false): Client
 function isDistinctiveCall({ name, args }: CallSite): boolean {
   const hasRedisOption = args.some((argument) => argument.kind === 'literal' && /^(?:MATCH|EX|PX|NX)$/.test(String(argument.value)));
   return isDistinctiveMethod(name) || (/^(?:scan|set)$/.test(name) && hasRedisOption);
+}
+
+/** An object that a loop fills with a client's methods: `api[name] = promisify(client[name])`. */
+function isFilledFromClient(ev: Evaluator, atom: Atom): boolean {
+  if (atom.kind !== 'object' && atom.kind !== 'module' && atom.kind !== 'instance') return false;
+  const module = atom.kind === 'module' ? atom.node : atom.node.module;
+  const isClient = (part: Expr): boolean => part.kind === 'index' && ev.evaluate(part.object, undefined).some(({ kind }) => kind === 'client');
+  const isOnIt = (target: Expr): boolean => ev.evaluate(target, undefined).some((other) => 'node' in other && other.node === atom.node);
+  return module.writes.get(ANY_PROPERTY)?.some(({ target, value }) => involves(value, isClient) && isOnIt(target)) ?? false;
 }
 
 function isOpaque(atom: Atom): boolean {
@@ -136,21 +146,25 @@ function rawCommands(ev: Evaluator, args: Argument[]): Sent[] {
   return names.map((name) => ({ command: name.toUpperCase(), args: rest, form: 'raw' }));
 }
 
-/** Commands added by `defineCommand` or `defineScript`, each as the arguments that EVAL would take before the call's own. */
+/** Commands added by `defineCommand` or a `scripts` option, each as the arguments that EVAL would take before the call's own. */
 export function customCommands(ev: Evaluator): Map<string, Argument[]> {
   const { program } = ev;
   return ev.ask(program, 'custom commands', 'look-up', new Map<string, Argument[]>(), () => {
     const commands = new Map<string, Argument[]>();
     for (const module of program.filesWith('defines-commands', 'mentions-redis').map((file) => program.summary(file))) {
-      for (const site of [...(module.calls.get('defineCommand') ?? []), ...(module.calls.get('defineScript') ?? [])]) {
-        const options = site.args.length > 0 ? ev.evaluate(site.args.at(-1)!, undefined) : UNKNOWN_VALUE;
-        const option = (...names: string[]): Value => names.flatMap((name) => memberOf(ev, options, name)).filter((atom) => atom.kind === 'constant' || atom.kind === 'text').filter((atom) => !isNullish(atom));
-        const count = onlyNumber(option('numberOfKeys', 'NUMBER_OF_KEYS'));
-        const leading = [{ value: option('lua', 'SCRIPT') }, ...(count === undefined ? [] : [{ value: constant(count) }])];
-        for (const name of site.args.length > 1 ? stringsIn(ev.evaluate(site.args[0], undefined)) : [site.assignedTo ?? '']) commands.set(name, leading);
+      for (const [name, definition] of module.scripts) commands.set(name, scriptArguments(ev, definition));
+      for (const { args } of module.calls.get('defineCommand') ?? []) {
+        if (args.length > 1) for (const name of stringsIn(ev.evaluate(args[0], undefined))) commands.set(name, scriptArguments(ev, args[1]));
       }
     }
-    commands.delete('');
     return commands;
   });
+}
+
+function scriptArguments(ev: Evaluator, definition: Expr): Argument[] {
+  const options = ev.evaluate(definition, undefined);
+  const option = (...names: string[]): Value =>
+    names.flatMap((name) => memberOf(ev, options, name)).filter((atom) => (atom.kind === 'constant' || atom.kind === 'text') && !isNullish(atom));
+  const count = onlyNumber(option('numberOfKeys', 'NUMBER_OF_KEYS'));
+  return [{ value: option('lua', 'SCRIPT') }, ...(count === undefined ? [] : [{ value: constant(count) }])];
 }

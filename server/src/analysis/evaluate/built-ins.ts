@@ -7,7 +7,7 @@ import type { Evaluator } from './evaluator';
 import { callOnList, elementOf, itemsOf, itemsOfArguments, mapList } from './lists';
 import { memberOf, ownValues } from './members';
 import { originOfName } from './naming';
-import { absolute, mainNumber, randomIndex, rounded, toNumber } from './numbers';
+import { absolute, arithmetic, counter, mainNumber, randomIndex, rounded, toNumber } from './numbers';
 import { keysOf } from './operators';
 import { concatenate, fillIn, transform } from './text';
 import { constant, each, isString, listOf, onlyConstant, onlyNumber, union, unknown, UNKNOWN_VALUE } from './values';
@@ -26,7 +26,7 @@ export function callOnValue(ev: Evaluator, receiver: Atom, site: CallSite, args:
   if (name === 'bind' && (receiver.kind === 'closure' || receiver.kind === 'method')) return [{ ...receiver, bound: [...(receiver.bound ?? []), ...args.slice(1)] }];
   if (receiver.kind === 'list') return callOnList(ev, receiver, site, args);
   if (receiver.kind === 'unknown') {
-    if (receiver.origin === 'time' || receiver.origin === 'instant') return [{ ...receiver, origin: /^(?:getTime|toISOString|valueOf|toString|now|unix)$/.test(name) ? receiver.origin : 'time' }];
+    if (receiver.origin === 'time' || receiver.origin === 'instant') return [{ ...receiver, path: name, origin: /^(?:getTime|toISOString|valueOf|toString|now|unix)$/.test(name) ? receiver.origin : 'time' }];
     return SAME_TEXT.test(name) || /^to(?:Lower|Upper)Case$|^padStart$/.test(name) ? [receiver] : callOnList(ev, receiver, site, args);
   }
   if (receiver.kind !== 'constant' && receiver.kind !== 'text') return undefined;
@@ -44,7 +44,7 @@ export function callExternal(ev: Evaluator, callee: External, args: Argument[], 
   const client = constructClient(ev, callee, args, site);
   if (client) return client;
   const first = (): Value => ev.argument(args[0]);
-  const path = callee.package === '' ? callee.path : `${callee.package.replace(/^lodash.*/, 'lodash')}.${callee.path.split('.').at(-1)}`;
+  const path = callee.package === '' ? callee.path : `${callee.package.replace(/^lodash.*/, 'lodash')}.${site.name}`;
   switch (path) {
     case 'Math.abs':
       return absolute(first());
@@ -60,12 +60,21 @@ export function callExternal(ev: Evaluator, callee: External, args: Argument[], 
       return unknown('', { number: { form: 'signed', hash: factor === undefined ? mainNumber(first())?.number?.hash : String(factor) } });
     }
     case 'crypto.randomInt':
-      return randomIndex(ev.argument(args.at(-1)));
-    case 'lodash.random':
-      return unknown('random', { shard: { pick: 'random' } });
+    case 'lodash.random': {
+      const [last, from] = [ev.argument(args.at(-1)), args.length > 1 ? onlyNumber(first()) : 0];
+      return randomIndex(path === 'lodash.random' ? arithmetic({ operator: '+' }, last, constant(1)) : last, from ?? NaN);
+    }
+    case 'lodash.range':
+    case 'lodash.times': {
+      if (path === 'lodash.range' && args.length > 1) return undefined;
+      const indexes = listOf(counter('index', first(), site), 'fixed');
+      return args[1] ? [mapList(ev, indexes, args[1], site)] : indexes;
+    }
     case 'parseInt':
     case 'Number.parseInt':
-      return onlyNumber(ev.argument(args[1])) === 16 ? unknown('hash', { number: { form: 'unsigned' } }) : rounded(toNumber(first()), 'floor', site);
+      if (onlyNumber(ev.argument(args[1])) !== 16) return rounded(toNumber(first()), 'floor', site);
+      // A whole digest has far more bits than a number can hold.
+      return unknown('hash', { number: first().some(isDigest) ? { form: 'runaway', step: site } : { form: 'unsigned' } });
     case 'Number':
     case 'parseFloat':
       return toNumber(first());
@@ -78,6 +87,7 @@ export function callExternal(ev: Evaluator, callee: External, args: Argument[], 
     case 'encodeURIComponent':
     case 'encodeURI':
     case 'Object.freeze':
+    case 'Object.fromEntries':
     case 'Object.seal':
     case 'Promise.resolve':
     case 'Promise.all':
@@ -111,6 +121,10 @@ export function callExternal(ev: Evaluator, callee: External, args: Argument[], 
     default:
       return undefined;
   }
+}
+
+function isDigest(atom: Atom): boolean {
+  return atom.kind === 'unknown' && /\.digest$/.test(atom.path ?? '');
 }
 
 function sizedList(length: Value): Atom {

@@ -135,7 +135,7 @@ export class Evaluator {
       case 'index':
         return indexValue(this, expr.object, expr.key, frame);
       case 'counter':
-        return counter(expr.name, this.evaluate(expr.limit, frame), expr.offset, expr.at);
+        return counter(expr.name, this.evaluate(expr.limit, frame), expr.at, expr);
       case 'binary':
         return binary(this, expr, frame);
       case 'unary':

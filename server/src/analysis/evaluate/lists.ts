@@ -4,7 +4,7 @@ import { apply } from './calling';
 import type { Evaluator } from './evaluator';
 import { counter } from './numbers';
 import { concatenate } from './text';
-import { constant, each, isNullish, MAX_ALTERNATIVES, onlyConstant, union, unknown, UNKNOWN_VALUE } from './values';
+import { constant, each, isNullish, listOf, MAX_ALTERNATIVES, onlyConstant, onlyNumber, union, unknown, UNKNOWN_VALUE } from './values';
 import type { Argument, Atom, Frame, Item, List, Unknown, Value } from './values';
 
 /** Longer literal lists are taken as one kind of item, repeated. */
@@ -29,7 +29,7 @@ export function itemsOfArguments(ev: Evaluator, args: readonly Argument[]): Item
 export function itemsOf(value: Value, name = ''): readonly Item[] {
   const present = value.filter((atom) => !isNullish(atom) && !(atom.kind === 'list' && atom.items.length === 0 && value.length > 1));
   if (present.length === 1 && present[0].kind === 'list') return present[0].items;
-  const sources = present.flatMap((atom) => (atom.kind === 'unknown' ? { source: atom.source ?? (atom.isOpen ? 'parameter' : 'unknown'), name: atom.name } : atom.kind === 'list' ? atom.items.flatMap((item) => item.many ?? []) : []));
+  const sources = present.flatMap((atom) => (atom.kind === 'unknown' ? { source: atom.source ?? atom.ifList ?? (atom.isOpen ? 'parameter' : 'unknown'), name: atom.name } : atom.kind === 'list' ? atom.items.flatMap((item) => item.many ?? []) : []));
   const many = sources.find(({ source }) => source !== 'unknown' && source !== 'fixed') ?? sources[0] ?? { source: 'fixed', name };
   return [{ value: elementOf(present), many: { source: many.source, name: many.name || name } }];
 }
@@ -60,7 +60,7 @@ export function mapList(ev: Evaluator, list: Value, mapper: Argument | undefined
   const callee = ev.argument(mapper);
   const length = list.length === 1 && list[0].kind === 'list' ? list[0].length : undefined;
   const items = itemsOf(list).map((item, at): Item => {
-    const index = item.many ? counter('index', length ?? UNKNOWN_VALUE, 0, site) : constant(at);
+    const index = item.many ? counter('index', length ?? UNKNOWN_VALUE, site) : constant(at);
     const value = each(callee, (atom) => apply(ev, atom, [{ value: item.value }, { value: index }], site));
     return { value: value.length > 0 ? value : UNKNOWN_VALUE, many: item.many };
   });
@@ -70,6 +70,9 @@ export function mapList(ev: Evaluator, list: Value, mapper: Argument | undefined
 export function flatten(items: readonly Item[]): Item[] {
   return items.flatMap((item) => {
     if (!item.value.some(isList)) return item;
+    // `Array.isArray(x) ? x : [x]` is one item, unless x is named like many.
+    const isOne = (atom: Atom): boolean => (atom.kind === 'list' ? atom.items.length === 1 && !atom.items[0].many : !isList(atom) && !(atom.kind === 'unknown' && /s$/.test(atom.name)));
+    if (item.value.every(isOne)) return { value: union(item.value.map((atom) => (atom.kind === 'list' ? atom.items[0].value : [atom]))), many: item.many };
     return itemsOf(item.value).map((inner) => ({ value: inner.value, many: item.many ?? inner.many }));
   });
 }
@@ -97,8 +100,7 @@ export function callOnList(ev: Evaluator, list: List | Unknown, site: CallSite, 
       return [list];
     case 'slice':
     case 'splice':
-      if (!isList(list) && args.length < 2) return undefined;
-      return args.length < 2 ? [list] : isList(list) ? [{ kind: 'list', items: [{ value: elementOf([list]), many: { source: 'batch', name: '' } }] }] : undefined;
+      return slice(ev, list, args);
     case 'join':
       return list.kind === 'list' ? join(list, args[0] ? ev.argument(args[0]) : constant(',')) : undefined;
     case 'reduce':
@@ -106,9 +108,18 @@ export function callOnList(ev: Evaluator, list: List | Unknown, site: CallSite, 
   }
   if (list.kind !== 'list') return undefined;
   if (site.name === 'concat') return [{ kind: 'list', items: [...list.items, ...flatten(itemsOfArguments(ev, args))].slice(0, MAX_ITEMS) }];
-  if (site.name === 'keys' && list.length) return [{ ...list, items: [{ value: counter('index', list.length, 0, site), many: { source: 'fixed', name: '' } }] }];
+  if (site.name === 'keys' && list.length) return [{ ...list, items: [{ value: counter('index', list.length, site), many: { source: 'fixed', name: '' } }] }];
   if (site.name === 'values') return [list];
   return /^(?:get|at|find|pop|shift)$/.test(site.name) ? elementOf([list]) : UNKNOWN_VALUE;
+}
+
+/** A slice between two numbers has a fixed most items. One that moves along is a batch. */
+function slice(ev: Evaluator, list: List | Unknown, args: Argument[]): Value | undefined {
+  const bounds = args.map((argument) => onlyNumber(ev.argument(argument)));
+  const isFixed = bounds.length === 1 ? bounds[0]! < 0 : bounds.length === 2 && bounds[0]! >= 0 && bounds[1]! >= 0;
+  if (!isFixed && args.length < 2) return isList(list) ? [list] : undefined;
+  const source = isFixed ? 'fixed' : 'batch';
+  return isList(list) ? listOf(elementOf([list]), source) : unknown((list as Unknown).name, { ifList: source, isOpen: (list as Unknown).isOpen });
 }
 
 function join(list: List, separator: Value): Value {

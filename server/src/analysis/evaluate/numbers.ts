@@ -52,6 +52,7 @@ export function arithmetic(expr: { operator: string } & Partial<Span>, left: Val
   const form = main?.number?.form;
 
   if (operands.some(({ origin }) => origin === 'time' || origin === 'instant')) {
+    if (operator === '%' && mainNumber(left)?.origin === 'instant' && (b ?? 0) <= MAX_SHARDS) return randomIndex(right);
     const isBucket = operator === '/' || operator === '%' || operands.some(({ origin }) => origin === 'time');
     return result(undefined, { origin: isBucket ? 'time' : 'instant' });
   }
@@ -81,7 +82,7 @@ export function arithmetic(expr: { operator: string } & Partial<Span>, left: Val
     }
     case '+':
       if (form === 'remainder') return result({ form: 'lifted' }, { shard: { ...main!.shard!, formula: 'floor-mod' } });
-      if (operands.length === 1 && main?.shard) return [main];
+      if (operands.length === 1 && main?.shard) return [{ ...main, shard: { ...main.shard, first: (main.shard.first ?? 0) + (a ?? b ?? NaN) } }];
       return result(main?.number, { origin: operands.every(({ origin }) => origin === 'setting') ? 'setting' : undefined });
     case '-':
       return result(form === 'unsigned' ? { form: 'signed' } : main?.number);
@@ -130,17 +131,17 @@ export function rounded(value: Value, method: string, at: Span): Value {
   return method === 'round' && index.shard ? [{ ...index, shard: { pick: 'random' }, flaw: { kind: 'rounded-random', at, count } }] : [index];
 }
 
-export function randomIndex(scale: Value | undefined): Value {
+export function randomIndex(scale: Value | undefined, first = 0): Value {
   const count = scale && onlyNumber(scale);
   if (!scale || (count ?? 0) > MAX_SHARDS) return unknown('random', { number: { form: 'unsigned' } });
-  return unknown('random', { number: { form: 'unsigned' }, shard: { pick: 'random', count } });
+  return unknown('', { number: { form: 'unsigned' }, shard: { pick: 'random', count: count && count - first, first } });
 }
 
 /** A loop's counter visits every shard if its limit is a constant or a setting. Up to a list's length, it is only a position. */
-export function counter(name: string, limit: Value, offset: number, at: Span): Value {
+export function counter(name: string, limit: Value, at: Span, { first, isInclusive } = { first: 0, isInclusive: false }): Value {
   const count = onlyNumber(limit);
   const isSetting = limit.some((atom) => atom.kind === 'unknown' && (atom.origin === 'setting' || /shard|cop(?:y|ies)|replica/i.test(atom.name)));
   const isShard = count === undefined ? isSetting : count <= MAX_SHARDS;
-  const shard = isShard ? { pick: 'every' as const, count: count === undefined ? undefined : count + offset, at: locate(at) } : undefined;
+  const shard = isShard ? { pick: 'every' as const, count: count === undefined ? undefined : count + Number(isInclusive) - first, first, at: locate(at) } : undefined;
   return unknown(name, { number: { form: 'unsigned' }, shard, varies: true, identity: `${at.module.file}:${at.start}` });
 }

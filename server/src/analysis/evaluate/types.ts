@@ -31,6 +31,11 @@ export function valueOfType(ev: Evaluator, type: Expr, frame: Frame | undefined)
 /** A value that also has a declared type. The value wins; the type fills in what is unknown of it. */
 export function castValue(ev: Evaluator, value: Value, type: Expr, frame: Frame | undefined): Value {
   if (value.some((atom) => atom.kind === 'client')) return withOwnType(ev, value, type, frame);
+  // An empty object that is cast to a client stands in for one, as the target of a lazy proxy does.
+  if (value.some((atom) => atom.kind === 'object' && atom.node.properties.size === 0 && !isShape(atom))) {
+    const clients = valueOfType(ev, type, frame).filter(({ kind }) => kind === 'client');
+    if (clients.length > 0) return clients;
+  }
   if (value.length > 0 && !value.some((atom) => atom.kind === 'unknown' || isNullish(atom))) return value;
   if (value.length > 0 && value.every(isNullish) && frame?.args) return value;
   const typed = valueOfType(ev, type, frame);

@@ -63,6 +63,8 @@ export interface Unknown extends Picked {
   declared?: Value;
   /** It is a list, and its items come from here. */
   source?: ItemSource;
+  /** It is a slice of a string or of a list. If a list, its items come from here. */
+  ifList?: ItemSource;
   number?: NumberFacts;
   shard?: ShardChoice;
   flaw?: Flaw;

@@ -40,6 +40,8 @@ export function callExpression(b: Builder, node: ts.CallExpression | ts.NewExpre
     reply: undefined,
   };
   for (const argument of nodes) site.args.push(argumentOf(b, site, argument));
+  // A function that is called on the spot has no other caller.
+  if (callee.kind === 'function') callee.parameters.forEach((parameter, at) => (parameter.supplied = site.args[at]));
   if (isSuper && b.fn?.memberOf) b.fn.memberOf.baseArgs ??= site.args;
 
   const receiver = receiverOf(site);
@@ -92,7 +94,7 @@ function callback(b: Builder, site: CallSite, node: ts.ArrowFunction | ts.Functi
   if (ITERATORS.has(site.name) || (site.name === 'from' && site.args.length === 1)) {
     const list = site.args[0] ?? receiver ?? UNKNOWN;
     const limit = member(b, list, 'length', node);
-    supplied = [{ kind: 'element', of: list }, { kind: 'counter', name: 'index', limit, offset: 0, at: site }];
+    supplied = [{ kind: 'element', of: list }, { kind: 'counter', name: 'index', limit, first: 0, isInclusive: false, at: site }];
     b.loop = { module: b.module, start: site.start, end: node.end, openEnded: false, sleeps: false, parent: loop };
   } else if (site.name === 'then' && receiver) {
     supplied = [receiver];

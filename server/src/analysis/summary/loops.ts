@@ -57,11 +57,11 @@ function countedLoop(b: Builder, node: ts.ForStatement): boolean {
   if (!condition || !ts.isBinaryExpression(condition) || !incrementor || !stepsByOne(incrementor)) return false;
   const { kind } = condition.operatorToken;
   if (kind !== K.LessThanToken && kind !== K.LessThanEqualsToken) return false;
-  const offset = (kind === K.LessThanEqualsToken ? 1 : 0) - Number(first.initializer.text);
+  const range = { first: Number(first.initializer.text), isInclusive: kind === K.LessThanEqualsToken };
   const at = { module: b.module, start: b.start(condition), end: condition.end };
   const slot = b.lookUp(first.name.text)!;
   slot.variable.values.length = 0;
-  b.assign(slot, { kind: 'counter', name: first.name.text, limit: expression(b, condition.right), offset, at });
+  b.assign(slot, { kind: 'counter', name: first.name.text, limit: expression(b, condition.right), ...range, at });
   return true;
 }
 

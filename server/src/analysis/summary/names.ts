@@ -63,7 +63,10 @@ export function noteName(b: Builder, name: string, value: Expr, isBound = false)
     for (const option of value.options) noteName(b, name, option, isBound);
   } else if (value.kind === 'function' || value.kind === 'class') {
     if (value.name) b.alias(value.name, name);
+  } else if (value.kind === 'object') {
+    if (value.properties.has('lua') || value.properties.has('SCRIPT')) b.module.scripts.set(name, value);
   } else if (value.kind === 'call') {
+    if (value.name === 'defineScript' && value.args[0]) b.module.scripts.set(name, value.args[0]);
     value.assignedTo ??= name;
     const wrapped = value.name === 'bind' ? [receiverOf(value) ?? value.callee] : FORWARDS_FUNCTION.test(value.name) ? value.args : [];
     for (const inner of wrapped) noteName(b, name, inner, true);

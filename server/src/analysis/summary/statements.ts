@@ -148,7 +148,10 @@ function switchStatement(b: Builder, node: ts.SwitchStatement): void {
     const test: Expr | undefined =
       right && !fallsIn ? { kind: 'binary', module: b.module, start: clause.pos, end: clause.pos, operator: '===', left, right } : undefined;
     fallsIn = clause.statements.length === 0;
-    return b.branch(test, true, () => statements(b, clause.statements));
+    let leaves = false;
+    const changes = b.branch(test, true, () => (leaves = statements(b, clause.statements)));
+    if (test && leaves) b.guard = { test, holds: false, parent: b.guard, isAfterExit: true };
+    return changes;
   });
   b.merge(undefined, [...branches, new Map()]);
 }

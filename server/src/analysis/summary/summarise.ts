@@ -24,6 +24,7 @@ export function summarise(file: string, text: string, extension: string): Summar
     exposed: new Set(),
     boundMethods: [],
     tables: new Map(),
+    scripts: new Map(),
     classes: [],
     sharding: [],
     suppressions: suppressionsIn(source, lineStarts),

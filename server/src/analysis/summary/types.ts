@@ -184,7 +184,7 @@ export type Expr =
   | { kind: 'spread'; of: Expr }
   | { kind: 'index'; object: Expr; key: Expr }
   | { kind: 'element'; of: Expr; name?: string }
-  | { kind: 'counter'; name: string; limit: Expr; offset: number; at: Span }
+  | { kind: 'counter'; name: string; limit: Expr; first: number; isInclusive: boolean; at: Span }
   | { kind: 'choice'; options: Expr[]; test?: Expr }
   | { kind: 'unary'; operator: string; operand: Expr }
   /** A value of a type. */
@@ -248,6 +248,8 @@ export interface Summary {
   boundMethods: { name: string; method: string }[];
   /** Properties of object literals, by name. */
   tables: Map<string, ObjectLiteral[]>;
+  /** Definitions of script commands, by the name that they are given. */
+  scripts: Map<string, Expr>;
   classes: Class[];
   /** The functions and variables that are named for sharding. */
   sharding: (Fn | Variable)[];

@@ -8,12 +8,14 @@ import { isLockName } from './keys';
 /** Things that operators define, of which there are dozens and not millions. */
 const CONFIGURATION = /(?:^|[^a-zA-Z])(?:plugins?|categor(?:y|ies|ization)|settings|config|rules|roles|relays|schema|migrations?|cron|locales|themes|(?:white|allow)list|navigation)(?![a-z])[^*]*$/;
 
-const BY_STAFF = /admin|install|setup|settings|moderat|approv|(?:\b|un)(?:bans?|mutes?)\b/i;
+const BY_STAFF = /admin|install|setup|settings|moderat|approv/i;
 
 export interface Growth {
   /** The calls that add run-time members, those that add in bulk first and scripts last. */
   adders: Use[];
   isCurated: boolean;
+  /** It is cleared before each add, and so only as big as one add. */
+  isReplaced: boolean;
 }
 
 /** By Redis type; the entry under no type is for a command that takes any. */
@@ -23,18 +25,21 @@ export const growthOf = perObject((entry: KeyEntry): Map<string | undefined, Gro
   const sorted = all.toSorted((a, b) => weight(b) - weight(a));
   const growth = [undefined, ...entry.types].map((type): [string | undefined, Growth] => {
     const adders = sorted.filter(({ key }) => !type || key.type === type);
-    return [type, { adders, isCurated: adders.every((adder) => isCurated(entry, adder)) }];
+    return [type, { adders, isCurated: adders.every((adder) => isCurated(entry, adder)), isReplaced: adders.length > 0 && adders.every((adder) => replaces(entry, adder)) }];
   });
   return new Map(growth);
 });
 
-/** Administrators and scripts add members by the handful, and a key that is cleared before each add is only as big as one add. */
+/** Administrators and scripts add members by the handful. */
 export function isCurated(entry: KeyEntry, { call }: Use): boolean {
   const { glob } = entry.pattern;
   const place = `${call.at.file.split('/').slice(-2).join('/')} ${call.within?.name}`;
   if (CONFIGURATION.test(glob) || isLockName(glob) || call.fileRole === 'script' || BY_STAFF.test(place)) return true;
-  if (call.reach?.traffic === 'seldom' && /\/admin[/.]/.test(call.reach.handler!.file)) return true;
-  return !call.members?.bulk && besideCall(entry.deletes, call).some((use) => use.call.at.start < call.at.start);
+  return call.reach?.traffic === 'seldom' && /\/admin[/.]/.test(call.reach.handler!.file);
+}
+
+function replaces(entry: KeyEntry, { call }: Use): boolean {
+  return !call.members?.bulk && !call.inLoop && besideCall(entry.deletes, call).some((use) => use.call.at.start < call.at.start);
 }
 
 /** Whether anything may take members out or end the key, under this pattern or one that could name the same key. */

@@ -1,4 +1,5 @@
 // How big a collection can be, by measurement and by what the code does to it.
+import { globMatches } from '../../keymap/globs';
 import type { Related, Severity } from '../../model/finding';
 import type { KeyEntry } from '../../model/key-map';
 import { scopeOf } from '../../model/key-pattern';
@@ -46,10 +47,13 @@ export function sizeEvidence(context: RuleContext, { call, key, entry }: OwnedKe
   if (entry.types.length > 0 && !entry.types.some(isCollection)) return 'harmless';
   if (entry.caps.some((cap) => !key.type || cap.key.type === key.type)) return 'harmless';
 
-  const { adders = [], isCurated } = growthOf(entry).get(key.type) ?? {};
+  const { adders = [], isCurated, isReplaced } = growthOf(entry).get(key.type) ?? {};
+  if (isReplaced) return 'harmless';
   if (adders.length === 0) {
     if (entry.members === 'fixed' || largest(context, entry, () => true)) return 'harmless';
-    return entry.writers.length === 0 ? 'unwritten' : 'unknown';
+    if (entry.writers.length > 0) return 'unknown';
+    const wider = context.keyMap.overlapping(entry).filter(({ pattern, writers }) => writers.length > 0 && globMatches(pattern.glob, entry.pattern.glob));
+    return entry.types.length === 0 && wider.length > 0 && !wider.some(({ types }) => types.some(isCollection)) ? 'unknown' : 'unwritten';
   }
   const [first] = adders;
   const growth = `${name} ${first.call.members!.bulk ? 'is filled in bulk' : gains(first.key.type, first.call.members!.name)} at ${cite(first.call.at)}`;
