@@ -15,7 +15,8 @@ interface FileList {
 interface Search {
   question: string;
   word: string;
-  isName: boolean;
+  /** The whole words in it. */
+  names: string[];
   test: (text: string) => boolean;
 }
 
@@ -74,24 +75,24 @@ export class TextIndex {
     });
   }
 
-  /** A name is `in use` where it stands as a whole word; an everyday one, only as a member, a call or an item of a list. */
+  /** Searches are for whole words. An everyday one is `in use` only as a member, a call or an item of a list. */
   search(word: string, where: 'in use' | 'anywhere'): Search {
     return cached(this.searches[where], word, () => {
-      const isName = where === 'in use' && /^\w+$/.test(word);
-      const source = /^[a-z]+$/.test(word) ? `\\.${word}\\b|\\b${word}(?:\\s{0,20}[(,}:)<]| as )` : `\\b${word}\\b`;
-      const pattern = isName ? new RegExp(source) : undefined;
-      return { question: `${where}: ${word}`, word, isName, test: (text) => text.includes(word) && (pattern?.test(text) ?? true) };
+      const whole = word.replace(/[^\w ]/g, '\\$&').replace(/^(?=\w)|(?<=\w)$/g, '\\b');
+      const isEveryday = where === 'in use' && /^[a-z]+$/.test(word);
+      const source = isEveryday ? `\\.${whole}|${whole}(?:\\s{0,20}[(,}:)<]| as )` : whole;
+      let pattern: RegExp | undefined;
+      const test = (text: string): boolean => text.includes(word) && (pattern ??= new RegExp(source)).test(text);
+      return { question: `${where}: ${word}`, word, names: word.match(/\w+/g) ?? [], test };
     });
   }
 
   /** A file that is searched often gets a set of its words, which answers most searches at once. */
-  finds({ word, isName, test }: Search, file: string): boolean {
+  finds({ names, test }: Search, file: string): boolean {
     const text = this.texts.get(file) ?? '';
-    if (isName) {
-      let words = this.words.get(file) ?? 0;
-      if (typeof words === 'number') this.words.set(file, (words = words < SEARCHES_BEFORE_INDEXING ? words + 1 : new Set(text.match(/\w+/g))));
-      if (typeof words !== 'number' && !words.has(word)) return false;
-    }
+    const words = this.words.get(file) ?? 0;
+    if (typeof words === 'number') this.words.set(file, words < SEARCHES_BEFORE_INDEXING ? words + 1 : new Set(text.match(/\w+/g)));
+    else if (!names.every((name) => words.has(name))) return false;
     return test(text);
   }
 }

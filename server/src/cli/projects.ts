@@ -1,6 +1,7 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { Engine } from '../engine/engine';
 import { projectRoot } from '../engine/project-root';
+import { tuneForAnalysis } from '../engine/tuning';
 import type { Analysis } from '../model/analysis';
 import { groupBy, uniqueBy } from '../model/collections';
 import { UserError } from '../model/errors';
@@ -36,6 +37,7 @@ export async function analyseProjects(paths: string[], options: AnalyseOptions =
   const all = [...new Set((paths.length > 0 ? paths : ['.']).map(existingPath))];
   const outermost = all.filter((path) => !all.some((other) => other !== path && isWithin(other, path)));
 
+  tuneForAnalysis();
   const projects: Project[] = [];
   for (const [root, asked] of groupBy(outermost, projectRoot)) {
     const engine = new Engine({ roots: [root], cache: options.cache, listsCallers: options.listsCallers });

@@ -5,6 +5,7 @@ import { DidChangeWatchedFilesNotification, TextDocuments, WatchKind } from 'vsc
 import type { Connection, InitializeParams, Location as LspLocation } from 'vscode-languageserver';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import { Engine } from '../engine/engine';
+import { tuneForAnalysis } from '../engine/tuning';
 import type { Analysis } from '../model/analysis';
 import type { Location } from '../model/location';
 import { fileOf, rangeOf, uriOf } from './places';
@@ -31,6 +32,7 @@ export class Project extends EventEmitter<{ edited: [TextDocument]; settled: [An
     super();
     const folders = client.workspaceFolders?.map(({ uri }) => uri) ?? (client.rootUri ? [client.rootUri] : []);
     this.roots = pathsOf(folders);
+    tuneForAnalysis();
     this.engine = new Engine({ roots: this.roots, isResponsive: true });
     this.followBuffers();
     connection.onDidChangeWatchedFiles(({ changes }) => this.filesChanged(changes.map(({ uri }) => uri)));

@@ -39,7 +39,7 @@ function findUnnamedUsers(ev: Evaluator, file: string): string[] {
   const unnamed = [...users].filter(isUnnamed);
   const names = unnamed.length > 0 ? namesOfClients(ev, program.summary(file)) : [];
   // A barrel may have renamed it.
-  const isRenamed = names.length > 0 && [...users].some((user) => program.has(user, 'barrel') && names.some((name) => program.mentions(user, `${name} as `, 'anywhere')));
+  const isRenamed = names.length > 0 && [...users].some((user) => program.has(user, 'barrel') && names.some((name) => program.mentions(user, `${name} as`, 'anywhere')));
   const importers = unnamed.filter((user) => isRenamed || names.some((name) => name === 'default' || program.mentions(user, name)));
   // Plain JavaScript hands its client to files that have no need to import anything.
   const handedTo = program.has(file, 'imports-client') ? program.importsOf(file).filter((other) => /\.[cm]?js$/.test(other) && isUnnamed(other)) : [];

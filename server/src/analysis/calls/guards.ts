@@ -1,9 +1,10 @@
 import type { Call } from '../../model/call';
+import { perObject } from '../../model/collections';
 import { holderOf, hostOf, involves, nameOf, pathOf, receiverOf } from '../summary/names';
 import type { CallSite, Expr, Fn, Guard } from '../summary/types';
 
 /** What the conditions around a call are about. */
-export function guardsOf(site: CallSite): Call['guards'] {
+export const guardsOf = perObject((site: CallSite): Call['guards'] => {
   const conditions: Guard[] = [];
   for (let guard = site.guard; guard; guard = guard.parent) conditions.push(guard);
   const isTested = (matches: (part: Expr) => boolean): boolean => conditions.some(({ test }) => involves(test, matches));
@@ -18,7 +19,7 @@ export function guardsOf(site: CallSite): Call['guards'] {
   const isWrapped = receiver?.kind === 'call' && /^with\w*(?:Cache|Copies)\d*$/.test(receiver.name);
   if (isWrapped || (stores.length > 0 && isTested(isStored)) || isCalledBack(site.fn, /memo|cache|remember|once|lru/i)) guards.push('local-cache');
   return guards;
-}
+});
 
 /** Whether a condition, holding or failing, shows that this is a test environment. */
 function meansTest(test: Expr, holds: boolean): boolean {

@@ -33,6 +33,10 @@ export interface Sent {
 const VAGUE_NAME = /client|conn|^(?:db|kv|cache|store|multi|pipeline|pipe|batch|tx|trx|transaction|r|pub|sub)$/i;
 
 export function clientCallAt(ev: Evaluator, site: CallSite): ClientCall | undefined {
+  return ev.ask(site, 'client call', 'look-up', undefined, () => findClientCall(ev, site));
+}
+
+function findClientCall(ev: Evaluator, site: CallSite): ClientCall | undefined {
   const { clients, wrappers } = ev.program.workspace.configs.of(site.module.file);
   const args = argumentsOf(site, undefined);
   const wrapper = wrappers.find(({ name }) => hasPath(site.callee, name));

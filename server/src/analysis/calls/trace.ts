@@ -1,7 +1,7 @@
 // Follows one call on a client out through the functions that wrap it, to the places that supply its key.
 import type { Call, Client, KeyUse } from '../../model/call';
-import { groupBy, uniqueBy } from '../../model/collections';
-import { holesOf, isTelling, scopeOf } from '../../model/key-pattern';
+import { groupBy, perObject, uniqueBy } from '../../model/collections';
+import { holesOf, isTelling, scopeOf, type KeyPattern } from '../../model/key-pattern';
 import { frameFor, targetsOf } from '../evaluate/calling';
 import type { Evaluator } from '../evaluate/evaluator';
 import type { Closure, Flaw, Frame } from '../evaluate/values';
@@ -13,7 +13,7 @@ import type { CallSite } from '../summary/types';
 import { clientFacts } from './client-facts';
 import { describe, type Description } from './describe';
 import { guardsOf } from './guards';
-import { sentBy, type ClientCall } from './sent';
+import { clientCallAt, sentBy, type ClientCall } from './sent';
 
 export interface Traced {
   calls: { call: Call; site: CallSite }[];
@@ -100,13 +100,16 @@ export class Trace {
   private describeFrom(chain: Chain): { descriptions: Description[]; readOpen: boolean } {
     const { ev } = this;
     this.chains++;
-    return ev.afresh(() => {
+    const question = `run ${chain.map(({ module, start, end }) => `${module.file}:${start}:${end}`).join()}`;
+    return ev.ask(chain.at(-1)!, question, 'look-up', { descriptions: [], readOpen: false }, () => {
+      for (const { module } of chain) ev.program.touch(module.file);
+      const direct = clientCallAt(ev, chain[0]) ?? this.direct;
       const host = hostOf(chain.at(-1)!.fn);
       let frames: (Frame | undefined)[] = [host?.name === undefined ? undefined : { fn: host, isOpen: true }];
       for (let link = chain.length - 1; link > 0; link--) {
         frames = frames.flatMap((frame) => this.enter(chain[link], chain[link - 1], frame)).slice(0, 8);
       }
-      const descriptions = frames.flatMap((frame) => sentBy(ev, this.direct, frame).flatMap((sent) => describe(ev, sent)));
+      const descriptions = frames.flatMap((frame) => sentBy(ev, direct, frame).flatMap((sent) => describe(ev, sent)));
       return { descriptions, readOpen: ev.scratch.readOpen };
     });
   }
@@ -150,7 +153,7 @@ export class Trace {
       items,
       reply: inScript ? 'used' : replyUse(site),
       within: host && { name: host.name ?? '', start: host.start },
-      guards: [...new Set(chain.flatMap(guardsOf))],
+      guards: [...new Set(chain.flatMap((link) => guardsOf(link)))],
       inLoop: chain.some(({ loop }) => loop),
       runsToEnd: /Stream|Iterator/.test(direct.name),
     };
@@ -159,11 +162,13 @@ export class Trace {
 }
 
 export function distinctKeys(keys: KeyUse[]): KeyUse[] {
-  return uniqueBy(keys, ({ pattern, position, fromCaller }) => {
-    const shards = holesOf(pattern).map(({ kind, shard }) => `${kind} ${shard?.pick} ${shard?.count} ${shard?.formula}`);
-    return `${position} ${!!fromCaller} ${pattern.glob} ${shards.join()}`;
-  });
+  return keys.length < 2 ? keys : uniqueBy(keys, ({ pattern, position, fromCaller }) => `${position} ${!!fromCaller} ${signatureOf(pattern)}`);
 }
+
+const signatureOf = perObject((pattern: KeyPattern): string => {
+  const holes = holesOf(pattern).map(({ kind, shard }) => (shard ? JSON.stringify({ ...shard, at: undefined }) : kind));
+  return `${pattern.glob} ${holes.join()}`;
+});
 
 function withKeysOf(own: Description, others: Description[]): KeyUse[] {
   const keys = others.filter((other) => isSameCommand(own, other)).flatMap((other) => other.keys);

@@ -3,6 +3,8 @@ import type { Atom, Unknown, Value } from './values';
 
 const TIME = /(?:^|_|[a-z](?=[A-Z]))(?:today|day|date|hour|minute|week|month|year|window|period)(?:Key|Str|String|Bucket|Start)?$/i;
 const SETTING = /prefix|namespace|^ns$|^(?:env|environment|stage|version|separator|delimiter|sep)$/i;
+/** Spares most names the slower tests. */
+const MAY_HAVE_ORIGIN = /da[yt]|hour|minute|week|month|year|window|period|prefix|namespace|^(?:ns|env|s[te]|ver|del)/i;
 const SHARD = /shard|^(?:copy|replica)(?:Index|Number|No|Id)?$/i;
 
 /** `userId`, `email`, `token`: a value that differs for each user or thing, and that no caller fixes. */
@@ -15,6 +17,7 @@ export function isShardName(name: string): boolean {
 }
 
 export function originOfName(name: string): Unknown['origin'] {
+  if (!MAY_HAVE_ORIGIN.test(name)) return undefined;
   if (SETTING.test(name)) return 'setting';
   const lastWord = /(?:^[a-z]+|[A-Z][a-z]+|(?<=_)[a-z]+)(?:Key|Str|String|Bucket|Start)?$/.exec(name)?.[0] ?? '';
   return TIME.test(lastWord) ? 'time' : undefined;

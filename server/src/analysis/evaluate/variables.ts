@@ -6,7 +6,7 @@ import { settleNumber } from './numbers';
 import { truthOf } from './operators';
 import { withSource } from './text';
 import { castValue } from './types';
-import { CYCLE, each, isBlank, union, type Atom, type Frame, type Item, type List, type Value } from './values';
+import { constant, CYCLE, each, isBlank, union, type Atom, type Frame, type Item, type List, type Value } from './values';
 
 /** With more conditions than this around a list's pushes, all are taken to happen. */
 const MAX_CONDITIONS = 3;
@@ -19,6 +19,7 @@ export function variableValue(ev: Evaluator, { variable, version }: Pick<Referen
 
 function compute(ev: Evaluator, variable: Variable, version: Version | undefined, frame: Frame | undefined): Value {
   const assigned = version ? (variable.assignedInside ? [...version.values, ...variable.assignedInside] : version.values) : variable.values;
+  if (assigned.length === 0 && variable.values.length > 0) return constant(undefined);
   let value = ev.evaluateAll(assigned, frame);
   // A name may stand for both a type and a value.
   if (value.length > 1 && value.some((atom) => atom.kind !== 'type')) value = value.filter((atom) => atom.kind !== 'type');

@@ -26,7 +26,7 @@ export function implementersOf(ev: Evaluator, type: ObjectLiteral | Class): Inst
   return ev.ask(type, 'implementers', 'look-up', [], () => {
     const direct = program.importersOf(type.module.file);
     const files = new Set([type.module.file, ...direct, ...direct.filter((file) => program.has(file, 'barrel')).flatMap((file) => program.importersOf(file))]);
-    const declares = (file: string): boolean => ['implements', 'extends', ','].some((word) => program.mentions(file, `${word} ${name}`, 'anywhere')) && program.mentions(file, 'class ', 'anywhere');
+    const declares = (file: string): boolean => ['implements', 'extends', ','].some((word) => program.mentions(file, `${word} ${name}`, 'anywhere')) && program.mentions(file, 'class', 'anywhere');
     const classes = [...files].filter((file) => program.workspace.roleOf(file) !== 'test' && declares(file)).flatMap((file) => program.summary(file).classes);
     const derived = classes.filter(({ interfaces, base }) =>
       ev.evaluateAll(base ? [base, ...interfaces] : interfaces, undefined).some((atom) => (atom.kind === 'type' ? atom.of === type : atom.kind === 'class' && atom.node === type)),

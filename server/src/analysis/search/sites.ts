@@ -29,7 +29,8 @@ export function filesNaming(ev: Evaluator, { name, homes, isMember, className, i
   const { program } = ev;
   const found = new Map<string, NamedIn>();
   const isForTests = program.workspace.roleOf(homes[0].file) === 'test';
-  const builds = (file: string, built: string): boolean => ['new ', 'extends ', '.'].some((before) => program.mentions(file, before + built + (before === '.' ? '(' : ''), 'anywhere'));
+  const builds = (file: string, built: string): boolean => 
+    (built ? [`new ${built}`, `extends ${built}`, `.${built}(`] : ['new', 'extends']).some((phrase) => program.mentions(file, phrase, 'anywhere'));
   const pending = homes.map((module) => ({ module, names: [name], hops: 0, carries: isMember }));
   for (const { module, names: given, hops, carries } of pending) {
     const before = found.get(module.file)?.names ?? [];

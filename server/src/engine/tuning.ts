@@ -1,0 +1,10 @@
+import { setFlagsFromString } from 'node:v8';
+
+/**
+ * Suits the JavaScript engine to an analysis, which is over in a second or two and keeps most of what it allocates. Inlining costs
+ * the optimiser more time than it wins back, and a small young generation copies the same objects again and again.
+ */
+export function tuneForAnalysis(): void {
+  setFlagsFromString('--no-turbo-inlining');
+  setFlagsFromString('--semi-space-growth-factor=16');
+}
