@@ -20,8 +20,10 @@ const LAYERS = {
 
 const layerRules = Object.entries(LAYERS).map(([layer, allowed]) => {
   const forbidden = Object.keys(LAYERS).filter((other) => other !== layer && !allowed.includes(other));
-  const patterns = [{ regex: `^(\\.\\./)+(${forbidden.join('|')})/`, message: `${layer} may import only: ${allowed.join(', ')}.` }];
-  if (layer !== 'live') patterns.push({ regex: '^ioredis$', message: 'Only live/ talks to Redis.' });
+  const patterns = [
+    { regex: `^(\\.\\./)+(${forbidden.join('|')})/`, message: `${layer} may import only: ${allowed.join(', ')}.` },
+  ];
+  patterns.push({ regex: '^ioredis$', message: 'Only live/ talks to Redis, and through its allow-list.' });
   return { files: [`server/src/${layer}/**`], rules: { 'no-restricted-imports': ['error', { patterns }] } };
 });
 

@@ -6,8 +6,12 @@ import { thirdPartyNotices } from './notices.mjs';
 import { syntaxEntry } from './syntax-bundle.mjs';
 
 // Names this build in the disk cache, which must never serve what another build worked out.
-const sources = readdirSync('server/src', { recursive: true }).filter((path) => path.endsWith('.ts')).sort();
-const buildId = createHash('sha1').update([...sources.map((path) => readFileSync(`server/src/${path}`)), readFileSync('package.json')].join()).digest('hex');
+const sources = readdirSync('server/src', { recursive: true })
+  .filter((path) => path.endsWith('.ts'))
+  .sort();
+const buildId = createHash('sha1')
+  .update([...sources.map((path) => readFileSync(`server/src/${path}`)), readFileSync('package.json')].join())
+  .digest('hex');
 
 const common = {
   define: { BUILD_ID: JSON.stringify(buildId) },
@@ -57,7 +61,12 @@ const entryPoints = Object.entries({
 const bundles = await Promise.all([
   build({ ...common, stdin: syntaxEntry(), outdir: undefined, outfile: 'dist/syntax.js', minify: true }),
   build({ ...common, entryPoints: { parser: 'ts-morph', zod: 'zod' }, minify: true }),
-  build({ ...common, entryPoints: Object.fromEntries(entryPoints), external: ['vscode'], plugins: [sharedParser, sharedZod, runtimeSources] }),
+  build({
+    ...common,
+    entryPoints: Object.fromEntries(entryPoints),
+    external: ['vscode'],
+    plugins: [sharedParser, sharedZod, runtimeSources],
+  }),
 ]);
 writeFileSync('dist/THIRD-PARTY-NOTICES.txt', thirdPartyNotices(bundles.map(({ metafile }) => metafile)));
 

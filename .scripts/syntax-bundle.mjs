@@ -16,7 +16,10 @@ objectAllocator.getPrivateIdentifierConstructor = () => Identifier2;`;
 /** A module that exports `ts` with the members that the walker uses. */
 export function syntaxEntry() {
   const compiler = readFileSync(createRequire(import.meta.url).resolve('@ts-morph/common/dist/typescript.js'), 'utf8');
-  const [, table, body] = /__export\(typescript_exports, \{([^]*?)\}\);\nmodule\.exports = .*\n([^]*?)\/\/ src\/compiler\/commandLineParser\.ts/.exec(compiler);
+  const [, table, body] =
+    /__export\(typescript_exports, \{([^]*?)\}\);\nmodule\.exports = .*\n([^]*?)\/\/ src\/compiler\/commandLineParser\.ts/.exec(
+      compiler,
+    );
   const walker = readdirSync(WALKER).map((file) => readFileSync(`${WALKER}/${file}`, 'utf8'));
   const used = new Set(walker.join().match(/(?<=\bts\.)\w+/g));
   const members = [...table.matchAll(/(\w+): \(\) => (\w+)/g)].filter(([, name]) => used.has(name));

@@ -41,7 +41,10 @@ export function activate(context: ExtensionContext): void {
     'keyheat.showLog': () => log.show(),
     'keyheat.restart': () => server.restart(),
     [LINKED_COMMANDS.open]: (uri: string, line: number, column: number) =>
-      window.showTextDocument(Uri.parse(uri), { selection: new Range(line, column, line, column), viewColumn: report.codeColumn }),
+      window.showTextDocument(Uri.parse(uri), {
+        selection: new Range(line, column, line, column),
+        viewColumn: report.codeColumn,
+      }),
   };
 
   context.subscriptions.push(

@@ -1,6 +1,13 @@
 import { homedir } from 'node:os';
 import { EventEmitter, workspace, type CancellationToken, type ExtensionContext, type LogOutputChannel } from 'vscode';
-import { CloseAction, ErrorAction, LanguageClient, RevealOutputChannelOn, State, TransportKind } from 'vscode-languageclient/node';
+import {
+  CloseAction,
+  ErrorAction,
+  LanguageClient,
+  RevealOutputChannelOn,
+  State,
+  TransportKind,
+} from 'vscode-languageclient/node';
 import type { ErrorHandler, LanguageClientOptions } from 'vscode-languageclient/node';
 import { UserError } from '../../server/src/model/errors';
 import { LANGUAGES, LINKED_COMMANDS, STATUS } from '../../server/src/lsp/protocol';

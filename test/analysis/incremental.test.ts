@@ -16,7 +16,11 @@ const VERSIONS = {
     `export const db = new Map();`,
     `export { db } from './index';`,
   ],
-  'index.ts': [`export * from './link'; export * from './keys';`, `export { db } from './link'; export { ALL as ALL, one } from './keys';`, ''],
+  'index.ts': [
+    `export * from './link'; export * from './keys';`,
+    `export { db } from './link'; export { ALL as ALL, one } from './keys';`,
+    '',
+  ],
   'keys.ts': [
     `export const ALL = 'all'; export const one = (id) => \`one:\${id}\`;`,
     `import { other } from './store'; export const ALL = other + ':x'; export const one = (id) => ALL + id;`,
@@ -97,13 +101,20 @@ it('the disk cache never changes a result: warm, stale, corrupt or unwritable', 
   const { root } = writeFixture('');
   const cache = `${root}/.cache`;
   const run = (words, folder = cache) =>
-    spawnSync(process.execPath, [resolve('dist/keyheat.js'), ...words, '--format', 'json'], { cwd: root, encoding: 'utf8', env: { ...process.env, KEYHEAT_CACHE_DIR: folder } }).stdout;
+    spawnSync(process.execPath, [resolve('dist/keyheat.js'), ...words, '--format', 'json'], {
+      cwd: root,
+      encoding: 'utf8',
+      env: { ...process.env, KEYHEAT_CACHE_DIR: folder },
+    }).stdout;
   const expectAgreement = (folder?) => {
     const cold = run(['check', '--no-cache']);
     expect(JSON.parse(cold).findings.length).toBeGreaterThan(0);
     expect([run(['check'], folder), run(['check'], folder)]).toEqual([cold, cold]);
   };
-  const entries = () => readdirSync(cache, { recursive: true }).map((name) => join(cache, name)).filter((path) => dirname(path) !== cache);
+  const entries = () =>
+    readdirSync(cache, { recursive: true })
+      .map((name) => join(cache, name))
+      .filter((path) => dirname(path) !== cache);
 
   for (const [file, [first]] of Object.entries(VERSIONS)) writeFileSync(join(root, file), first);
   await sleep(50);

@@ -130,7 +130,10 @@ describe('evaluation ends as unknown', () => {
     `));
 
   it('on huge unions and doubling text', () => {
-    const doubling = Array.from({ length: 60 }, (_, n) => `const k${n + 1} = (x) => k${n}(x + 'a') + (flag ? k${n}(x) : 'b');`).join('\n');
+    const doubling = Array.from(
+      { length: 60 },
+      (_, n) => `const k${n + 1} = (x) => k${n}(x + 'a') + (flag ? k${n}(x) : 'b');`,
+    ).join('\n');
     const table = Array.from({ length: 500 }, (_, n) => `n${n}: 'v${n}'`).join();
     return expectCalls(`${CLIENT}
       const k0 = (x) => x;
@@ -152,7 +155,14 @@ it('sorts the uses of a key by what they do', async () => {
   const [entry] = keyMap.entries;
   const commands = (uses) => uses.map(({ call }) => call.command).join();
   expect([entry.types, entry.members]).toEqual([['list'], 'runtime']);
-  expect([entry.readers, entry.writers, entry.caps, entry.removals, entry.expiries, entry.deletes].map(commands)).toEqual(['LRANGE', 'LPUSH', 'LTRIM', 'LREM', 'EXPIRE', 'DEL']);
+  expect([entry.readers, entry.writers, entry.caps, entry.removals, entry.expiries, entry.deletes].map(commands)).toEqual([
+    'LRANGE',
+    'LPUSH',
+    'LTRIM',
+    'LREM',
+    'EXPIRE',
+    'DEL',
+  ]);
   expect(keyMap.matching('seen:42')).toEqual([entry]);
   expect(keyMap.matching('unseen:42')).toEqual([]);
 });
@@ -166,5 +176,12 @@ it('finds a key wherever it is written', async () => {
   const analysis = await engine.analyse();
   const file = `${root}/main.ts`;
   const globAt = (text) => analysis.keyAt(file, analysis.text(file)!.indexOf(text) + 1)?.entries[0].pattern.glob;
-  expect(["'views'", 'VIEWS =', 'VIEWS)', '`cart', 'cartKey(7', 'new Redis'].map(globAt)).toEqual(['views', 'views', 'views', 'cart:*', 'cart:*', undefined]);
+  expect(["'views'", 'VIEWS =', 'VIEWS)', '`cart', 'cartKey(7', 'new Redis'].map(globAt)).toEqual([
+    'views',
+    'views',
+    'views',
+    'cart:*',
+    'cart:*',
+    undefined,
+  ]);
 });

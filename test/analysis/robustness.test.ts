@@ -64,7 +64,27 @@ it('a half-typed statement anywhere leaves the calls before it as they were', as
 });
 
 it('Lua extraction takes any text, and points inside it', () => {
-  const lua = soup('redis.call(', 'redis.pcall (', "'GET'", '"', "'", 'KEYS[', '1', ']', ')', '(', ',', ' .. ', 'local k = ', 'k', '--', '--[[', '\n', '${x}', 'ipairs(KEYS)');
+  const lua = soup(
+    'redis.call(',
+    'redis.pcall (',
+    "'GET'",
+    '"',
+    "'",
+    'KEYS[',
+    '1',
+    ']',
+    ')',
+    '(',
+    ',',
+    ' .. ',
+    'local k = ',
+    'k',
+    '--',
+    '--[[',
+    '\n',
+    '${x}',
+    'ipairs(KEYS)',
+  );
   fc.assert(
     fc.property(lua, (text) => {
       for (const { start, end } of luaCalls(text, 10)) expect(text.slice(start - 10, end - 10)).toMatch(/^p?call/);
@@ -75,15 +95,22 @@ it('Lua extraction takes any text, and points inside it', () => {
 
 it('a suppression silences only the rule that it names', () =>
   fc.assert(
-    fc.asyncProperty(soup('keyheat-ignore', '-file', ' ', ',', ':', 'hot-read', 'keyspace', '\t', 'é', '*', '`'), fc.constantFrom('//', '/*'), async (text, opener) => {
-      const analysis = await analyseText(`${opener} keyheat-ignore${text} ${opener === '/*' ? '*/' : ''}\nredis.keys('a');`);
-      expect(analysis.findings().map(({ rule }) => rule)).toContain('keyspace-walk');
-    }),
+    fc.asyncProperty(
+      soup('keyheat-ignore', '-file', ' ', ',', ':', 'hot-read', 'keyspace', '\t', 'é', '*', '`'),
+      fc.constantFrom('//', '/*'),
+      async (text, opener) => {
+        const analysis = await analyseText(`${opener} keyheat-ignore${text} ${opener === '/*' ? '*/' : ''}\nredis.keys('a');`);
+        expect(analysis.findings().map(({ rule }) => rule)).toContain('keyspace-walk');
+      },
+    ),
     SEEDED,
   ));
 
 it('globs match as the equivalent regular expression does, and overlap if one name fits both', () => {
-  const [glob, name] = [soup('a', 'b', ':', '*').map((text) => text.slice(0, 6)), soup('a', 'b', ':').map((text) => text.slice(0, 6))];
+  const [glob, name] = [
+    soup('a', 'b', ':', '*').map((text) => text.slice(0, 6)),
+    soup('a', 'b', ':').map((text) => text.slice(0, 6)),
+  ];
   fc.assert(
     fc.property(glob, glob, name, (a, b, text) => {
       expect(globMatches(a, text)).toBe(new RegExp(`^${a.replaceAll('*', '.*')}$`).test(text));

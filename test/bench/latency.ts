@@ -119,7 +119,9 @@ export async function benchLatency({ folders, runs }: Settings): Promise<Row[]> 
   for (const folder of folders) {
     const samples = await sample(folder, runs);
     const peer = { peer: 'ESLint, p95', theirs: percentile(samples.eslint, 0.95), target: 0.5 };
-    const requests = ['', ' while indexing', ' while scanning'].flatMap((during) => ['hover', 'code actions', 'references'].map((name) => name + during));
+    const requests = ['', ' while indexing', ' while scanning'].flatMap((during) =>
+      ['hover', 'code actions', 'references'].map((name) => name + during),
+    );
     for (const name of ['edit to diagnostics', ...requests].filter((each) => samples[each])) {
       rows.push({ work: `${name}, p95: ${basename(folder)}`, ours: percentile(samples[name], 0.95), ...peer });
     }

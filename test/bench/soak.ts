@@ -33,5 +33,14 @@ export async function benchSoak(): Promise<Row[]> {
     engine.closeBuffer(`untitled:${edit}`);
     if (edit === EDITS / 10 || edit === EDITS) figures.push(liveMegabytes());
   }
-  return [{ work: `heap after 10,000 edits: ${basename(folder).replace(/-.*/, '')}`, ours: figures[1], peer: 'after 1,000', theirs: figures[0], unit: 'MB', target: 1.1 }];
+  return [
+    {
+      work: `heap after 10,000 edits: ${basename(folder).replace(/-.*/, '')}`,
+      ours: figures[1],
+      peer: 'after 1,000',
+      theirs: figures[0],
+      unit: 'MB',
+      target: 1.1,
+    },
+  ];
 }

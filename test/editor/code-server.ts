@@ -49,7 +49,15 @@ export async function startCodeServer({ trusted = true, settings = {} } = {}) {
   await run(program, [...folders, '--install-extension', resolve('keyheat.vsix')], { env });
 
   const address = `${HOST}:${await freePort()}`;
-  const flags = ['--auth', 'none', '--bind-addr', address, '--disable-telemetry', '--disable-update-check', '--ignore-last-opened'];
+  const flags = [
+    '--auth',
+    'none',
+    '--bind-addr',
+    address,
+    '--disable-telemetry',
+    '--disable-update-check',
+    '--ignore-last-opened',
+  ];
   // As the leader of its own process group, it can be ended with all that it has started.
   const child = spawn(program, [...folders, ...flags, ...(trusted ? ['--disable-workspace-trust'] : [])], {
     env,

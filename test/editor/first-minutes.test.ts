@@ -45,7 +45,9 @@ afterAll(() => Promise.all([ui?.close(), codeServer?.stop(), redis?.stop()]));
 test('the walkthrough opens a snippet, and pasted code is checked too', async () => {
   const step = ui.page.locator('.getting-started-step', { hasText: 'Paste a snippet' });
   await ui.insist('the walkthrough is open', () => ui.command('Keyheat: Get Started'), step);
-  await expect.poll(() => ui.page.locator('.getting-started-media img').evaluate((image) => image.naturalWidth)).toBeGreaterThan(0);
+  await expect
+    .poll(() => ui.page.locator('.getting-started-media img').evaluate((image) => image.naturalWidth))
+    .toBeGreaterThan(0);
   await ui.screenshot('walkthrough');
   await step.click();
   await ui.page.getByRole('button', { name: 'Try a Snippet', exact: true }).click();

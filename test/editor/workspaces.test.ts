@@ -13,7 +13,8 @@ import { startCodeServer, type CodeServer } from './code-server';
 import { openWorkbench, type Workbench } from './workbench';
 
 const MANIFEST = '{ "dependencies": { "ioredis": "^5.0.0" } }';
-const WALKER = "import Redis from 'ioredis';\nconst redis = new Redis();\nexport const sessions = () => redis.keys('session:*');\n";
+const WALKER =
+  "import Redis from 'ioredis';\nconst redis = new Redis();\nexport const sessions = () => redis.keys('session:*');\n";
 const READER = `${WALKER}export const motd = () => redis.get('site:motd');\n`;
 
 let codeServer: CodeServer, ui: Workbench;

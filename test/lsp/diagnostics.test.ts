@@ -90,7 +90,9 @@ test('checking the workspace lists closed files, and keeps the list true', async
 });
 
 test('settings widen the scope and hide hints, and folders come and go', async () => {
-  const { editor } = await openProject({ 'a.ts': 'declare const redis: any;\nexport const read = (key) => redis.hgetall(key);\n' });
+  const { editor } = await openProject({
+    'a.ts': 'declare const redis: any;\nexport const read = (key) => redis.hgetall(key);\n',
+  });
   await editor.open('a.ts');
   expect(summary(await editor.diagnostics('a.ts'))).toEqual(['unbounded-read hint']);
   await editor.notify('workspace/didChangeConfiguration', {

@@ -97,7 +97,9 @@ test('a scan gives a linked report, and its snapshot serves another editor with 
   expect((await offline.request('keyheat/openSnapshot', { file })).html).toContain('report.ts:3');
   expect(await offline.hover('report.ts', 'VIEWS)')).toMatch(/60,000 fields.*Measured/s);
   expect(summary(await offline.diagnostics('report.ts'))).toContain('unbounded-read error');
-  await expect(offline.request('keyheat/openSnapshot', { file: join(root, 'package.json') })).rejects.toThrow('is not a snapshot');
+  await expect(offline.request('keyheat/openSnapshot', { file: join(root, 'package.json') })).rejects.toThrow(
+    'is not a snapshot',
+  );
 });
 
 test('a cancelled scan reports what it saw, and only one runs at a time', async () => {

@@ -5,7 +5,9 @@ const CLUSTER = `import Redis from 'ioredis'; const redis = new Redis.Cluster([]
 const SIGNED = `function signed(s) { let h = 0; for (const c of s) { h = (h << 5) - h + c.charCodeAt(0); h |= 0; } return h; }`;
 
 it('shard-math judges the index by its hash', () =>
-  expectFindings('shard-math', `${CLUSTER} ${SIGNED}
+  expectFindings(
+    'shard-math',
+    `${CLUSTER} ${SIGNED}
     const folded = (s) => [...s].reduce((h, c) => h * 33 + c.charCodeAt(0), 5381);
     function modular(s) { let h = 0; for (const c of s) h = (h * 31 + c.charCodeAt(0)) % 1000000007; return h; }
     function masked(s) { let h = 0; for (const c of s) { h = h * 31 + c.charCodeAt(0); h &= 0xffffff; } return h; }
@@ -25,10 +27,13 @@ it('shard-math judges the index by its hash', () =>
       pool[signed(id) % pool.length].get('k'); // => warning
       return COLOURS[signed(id) % 5];
     }
-  `));
+  `,
+  ));
 
 it('hash-tagged-shards looks at the prefix too', () =>
-  expectFindings('hash-tagged-shards', `${CLUSTER}
+  expectFindings(
+    'hash-tagged-shards',
+    `${CLUSTER}
     const tagged = new Redis.Cluster([], { keyPrefix: '{app}:' });
     export function run(id, shard) {
       tagged.get('user:' + id); // => warning
@@ -40,10 +45,13 @@ it('hash-tagged-shards looks at the prefix too', () =>
       redis.get('{banner}:1'); // => warning
       redis.get(\`{user:\${id}}:order:\${orderId}\`);
     }
-  `));
+  `,
+  ));
 
 it('shard-mismatch compares counts, formulas and hashes', () =>
-  expectFindings('shard-mismatch', `${CLUSTER} ${SIGNED}
+  expectFindings(
+    'shard-mismatch',
+    `${CLUSTER} ${SIGNED}
     function fnv(s) { let h = 1; for (const c of s) h = Math.imul(h ^ c.charCodeAt(0), 16777619); return h >>> 0; }
     function java(s) { let h = 0; for (const c of s) h = (h * 31 + c.charCodeAt(0)) | 0; return h >>> 0; }
     const keysOf = (base, count) => Array.from({ length: count }, (_, i) => base + i);
@@ -61,15 +69,28 @@ it('shard-mismatch compares counts, formulas and hashes', () =>
       redis.get('copy:' + Math.floor(Math.random() * 6)); // => warning
     }
     export const drop = () => redis.del('copy:' + Math.floor(Math.random() * 4)); // => warning
-  `));
+  `,
+  ));
 
 it('shard-mismatch names a node that gets no copy', () =>
-  expectFindings('shard-mismatch', `${CLUSTER}
+  expectFindings(
+    'shard-mismatch',
+    `${CLUSTER}
     for (let i = 0; i < 2; i++) redis.set('copy:' + i, 'a'); // => info
-  `, { keys: [], primaries: [{ address: 'a:1', slots: [[0, 16382]] }, { address: 'b:1', slots: [[16383, 16383]] }] }));
+  `,
+    {
+      keys: [],
+      primaries: [
+        { address: 'a:1', slots: [[0, 16382]] },
+        { address: 'b:1', slots: [[16383, 16383]] },
+      ],
+    },
+  ));
 
 it('cross-slot follows tags through commands, scripts and batches', () =>
-  expectFindings('cross-slot', `${CLUSTER}
+  expectFindings(
+    'cross-slot',
+    `${CLUSTER}
     import { createCluster } from 'redis';
     const many = (keys: string[]) => redis.mget(keys);
     export async function run(id, otherId, ids: string[]) {
@@ -86,11 +107,15 @@ it('cross-slot follows tags through commands, scripts and batches', () =>
       if (!redis.isCluster) redis.mget('x', 'y');
       createCluster({}).multi().get('x').get('y').exec(); // => warning
     }
-  `));
+  `,
+  ));
 
 it('shard-mismatch sees shards that are numbered from different ends', () =>
-  expectFindings('shard-mismatch', `${CLUSTER}
+  expectFindings(
+    'shard-mismatch',
+    `${CLUSTER}
     export const add = () => redis.incr('n:' + (1 + Math.floor(Math.random() * 8)));
     for (let i = 0; i < 8; i++) redis.get('n:' + i); // => warning
     for (let i = 1; i <= 8; i++) redis.get('n:' + i);
-  `));
+  `,
+  ));

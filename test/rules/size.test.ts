@@ -7,7 +7,9 @@ const measured = (...keys) => ({ keys: keys.map((key) => ({ measuredAt: 0, ...ke
 
 describe('unbounded-read', () => {
   it('knows every form of a whole range', () =>
-    expectFindings('unbounded-read', `${NODE}
+    expectFindings(
+      'unbounded-read',
+      `${NODE}
       import { Redis } from '@upstash/redis';
       const up = new Redis({});
       export const add = (id) => redis.zAdd('rank', { score: 1, value: id });
@@ -22,10 +24,13 @@ describe('unbounded-read', () => {
       up.zrange('rank', '-inf', '+inf', { byScore: true, offset: 0, count: 5 });
       up.zrange('rank', 0, -1, { rev: true }); // => warning
       redis.eval("return redis.call('ZRANGE', KEYS[1], 0, -1)", { keys: ['rank'] }); // => warning
-    `));
+    `,
+    ));
 
   it('weighs a per-entity key by how it is filled and read', () =>
-    expectFindings('unbounded-read', `${IO}
+    expectFindings(
+      'unbounded-read',
+      `${IO}
       export async function fill(id, itemId, itemIds: string[]) {
         await redis.sadd('plain:' + id, itemId); await redis.srem('plain:' + id, itemId);
         await redis.sadd('bulk:' + id, ...itemIds); await redis.expire('bulk:' + id, 60);
@@ -43,10 +48,13 @@ describe('unbounded-read', () => {
         redis.lrange('checked:' + id, 0, -1);
         while (true) { await redis.smembers('polled:' + id); await sleep(100); } // => warning
       }
-    `));
+    `,
+    ));
 
   it('tells records from maps', () =>
-    expectFindings('unbounded-read', `${IO}
+    expectFindings(
+      'unbounded-read',
+      `${IO}
       export async function save(user, prices, rows, status: 'a' | 'b') {
         await redis.hset('record', user);
         await redis.hset('spread', { ...user, seen: 1 });
@@ -61,16 +69,26 @@ describe('unbounded-read', () => {
       redis.hgetall('computed'); // => warning
       redis.hgetall('entries'); // => warning
       redis.hgetall('built'); // => warning
-    `));
+    `,
+    ));
 
   it('is raised by a big measurement, and cleared by a small one only without evidence', () =>
-    expectFindings('unbounded-read', `${IO}
+    expectFindings(
+      'unbounded-read',
+      `${IO}
       export const add = (id) => redis.sadd('shown', id);
       redis.hgetall('big:' + id); // => warning
       redis.hgetall('huge'); // => error
       redis.hgetall('small');
       redis.smembers('shown'); // => warning
-    `, measured({ key: 'big:7', type: 'hash', length: 6000 }, { key: 'huge', type: 'hash', length: 50_000 }, { key: 'small', type: 'hash', length: 3 }, { key: 'shown', type: 'set', length: 3 })));
+    `,
+      measured(
+        { key: 'big:7', type: 'hash', length: 6000 },
+        { key: 'huge', type: 'hash', length: 50_000 },
+        { key: 'small', type: 'hash', length: 3 },
+        { key: 'shown', type: 'set', length: 3 },
+      ),
+    ));
 });
 
 describe('blocking-delete', () => {
@@ -85,7 +103,9 @@ describe('blocking-delete', () => {
 
 describe('unbounded-growth', () => {
   it('accepts a bound anywhere, but not a method that clears everything', () =>
-    expectFindings('unbounded-growth', `${IO}
+    expectFindings(
+      'unbounded-growth',
+      `${IO}
       export function add(id, itemId) {
         redis.rpush('lua', itemId); redis.rpush('queue', itemId); redis.zadd('aged', 1, itemId); redis.sadd('life:' + id, itemId);
         redis.xadd('minid', 'MINID', '~', 5, '*', 'a', 1); redis.sadd('fixed', 'a', 'b'); redis.rpush('moved', itemId);
@@ -96,10 +116,13 @@ describe('unbounded-growth', () => {
       redis.blpop('queue', 0); redis.zremrangebyscore('aged', 0, now); redis.rpoplpush('moved', 'queue');
       export const close = (id) => redis.del('life:' + id);
       export const clearAll = (ids) => redis.del('cleared', ...ids.map((id) => 'swept:' + id));
-    `));
+    `,
+    ));
 
   it('flags an index whose entries expire while their members stay', () =>
-    expectFindings('unbounded-growth', `${IO}
+    expectFindings(
+      'unbounded-growth',
+      `${IO}
       export async function open(userId, sessionId) {
         await redis.set('session:' + sessionId, userId, 'EX', 600);
         await redis.sadd('sessions:' + userId, sessionId); // => warning
@@ -107,11 +130,14 @@ describe('unbounded-growth', () => {
       }
       export const close = (userId, sessionId) => redis.srem('sessions:' + userId, sessionId);
       export const prune = () => redis.zremrangebyscore('pruned', 0, Date.now());
-    `));
+    `,
+    ));
 });
 
 it('unbounded-arguments follows a list to its source', () =>
-  expectFindings('unbounded-arguments', `${IO}
+  expectFindings(
+    'unbounded-arguments',
+    `${IO}
     import { chunk } from 'lodash';
     export async function run(given: string[]) {
       const keys = await redis.keys('a:*');
@@ -125,19 +151,31 @@ it('unbounded-arguments follows a list to its source', () =>
       redis.scanStream().on('data', (page) => redis.del(page));
       redis.keys('b:*', (err, found) => redis.del(found)); // => info
     }
-  `));
+  `,
+  ));
 
 it('big-value needs a measurement', () =>
-  expectFindings('big-value', `${IO}
+  expectFindings(
+    'big-value',
+    `${IO}
     redis.get('page:' + id); // => warning
     redis.mget('blob', 'other'); // => error
     redis.get('small'); redis.get('unmeasured');
-  `, measured({ key: 'page:1', type: 'string', length: 20_000 }, { key: 'blob', type: 'string', bytes: 900_000 }, { key: 'small', type: 'string', length: 9 })));
+  `,
+    measured(
+      { key: 'page:1', type: 'string', length: 20_000 },
+      { key: 'blob', type: 'string', bytes: 900_000 },
+      { key: 'small', type: 'string', length: 9 },
+    ),
+  ));
 
 it('a list that is replaced by a slice, and a hash by hour of the day, stay small', () =>
-  expectFindings('unbounded-read', `${IO}
+  expectFindings(
+    'unbounded-read',
+    `${IO}
     export const publish = (rows) => redis.multi().del('top').rpush('top', ...rows.slice(0, 10)).exec();
     export const count = () => redis.hincrby('by-hour', String(new Date().getUTCHours()), 1);
     redis.lrange('top', 0, -1);
     redis.hgetall('by-hour');
-  `));
+  `,
+  ));

@@ -16,14 +16,19 @@ const SUPPRESSED = (mark) => `
   /* keyheat-ignore no-such-rule: a slip */ ${mark['unused-suppression'] ?? ''}
 `;
 
-it('a comment covers the next statement, or the line that it ends', () => expectFindings('keyspace-walk', SUPPRESSED({ 'keyspace-walk': '// => warning' })));
+it('a comment covers the next statement, or the line that it ends', () =>
+  expectFindings('keyspace-walk', SUPPRESSED({ 'keyspace-walk': '// => warning' })));
 
-it('a comment that silences nothing is a finding', () => expectFindings('unused-suppression', SUPPRESSED({ 'unused-suppression': '// => info' })));
+it('a comment that silences nothing is a finding', () =>
+  expectFindings('unused-suppression', SUPPRESSED({ 'unused-suppression': '// => info' })));
 
-it('a file can be exempt from a rule', () => expectFindings('keyspace-walk', `redis.keys('a');\n// keyheat-ignore-file keyspace-walk: a console\nredis.keys('b');`));
+it('a file can be exempt from a rule', () =>
+  expectFindings('keyspace-walk', `redis.keys('a');\n// keyheat-ignore-file keyspace-walk: a console\nredis.keys('b');`));
 
 it('scripts get info at most, tests a hint, and a package its own settings', () =>
-  expectFindings('keyspace-walk', `
+  expectFindings(
+    'keyspace-walk',
+    `
     //// scripts/sweep.js
     redis.keys('a'); // => info
     //// src/a.spec.ts
@@ -39,7 +44,8 @@ it('scripts get info at most, tests a hint, and a package its own settings', () 
     { "rules": { "keyspace-walk": "off" }, }
     //// legacy/a.ts
     redis.keys('a');
-  `));
+  `,
+  ));
 
 it.each([
   ['{ "rules": { "hot-read": "loud" } }', /rules\.hot-read: .*"off".*"error"/],

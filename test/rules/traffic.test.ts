@@ -16,17 +16,28 @@ describe('a request path', () => {
     ['a Fastify hook', `//// app.ts\n${use} app.addHook('onRequest', async () => { await flags(); });`],
     ['Koa', `//// app.ts\n${use} export const load = () => async (ctx, next) => { await flags(); };`],
     ['Hono', `//// app.ts\n${use} export default new Hono().get('/a', (c) => c.text('')).get('/b', async (c) => flags());`],
-    ['NestJS', `//// app.ts\n${use} class Service { all() { return flags(); } } @Controller() class C { constructor(private s: Service) {} @Get() list() { return this.s.all(); } }`],
+    [
+      'NestJS',
+      `//// app.ts\n${use} class Service { all() { return flags(); } } @Controller() class C { constructor(private s: Service) {} @Get() list() { return this.s.all(); } }`,
+    ],
     ['Next.js', `//// app/route.ts\nimport { flags } from '../flags'; export const GET = withAuth(async () => flags());`],
-    ['Next.js pages', `//// pages/api/flags.ts\nimport { flags } from '../../flags'; export default async function list() { return flags(); }`],
+    [
+      'Next.js pages',
+      `//// pages/api/flags.ts\nimport { flags } from '../../flags'; export default async function list() { return flags(); }`,
+    ],
     ['tRPC', `//// app.ts\n${use} export const api = router({ list: publicProcedure.input(shape).query(() => flags()) });`],
     ['a socket', `//// app.ts\n${use} io.on('connection', (socket) => socket.on('move', () => flags()));`],
-    ['a configured entry point', `//// keyheat.json\n{ "entryPoints": ["bus.answer"] }\n//// app.ts\n${use} bus.answer('x', () => flags());`],
+    [
+      'a configured entry point',
+      `//// keyheat.json\n{ "entryPoints": ["bus.answer"] }\n//// app.ts\n${use} bus.answer('x', () => flags());`,
+    ],
   ])('is recognised in %s', (_, app) => expectFindings('hot-read', read + app));
 });
 
 it('hot-read is quiet behind a cache, at start-up and in background work', () =>
-  expectFindings('hot-read', `${IO}
+  expectFindings(
+    'hot-read',
+    `${IO}
     redis.mset('a', 1, 'b', 1, 'c', 1, 'd', 1, 'e', 1, 'f', 1, 'g', 1, 'h', 1);
     let loading;
     const a = () => (loading ??= redis.get('a'));
@@ -43,17 +54,30 @@ it('hot-read is quiet behind a cache, at start-up and in background work', () =>
     app.get('/status', () => redis.get('f'));
     cron.schedule('* * * * *', () => redis.get('g'));
     export const unreached = () => redis.get('h'); // => info
-  `));
+  `,
+  ));
 
 it('hot-read takes a share of traffic for a warning, and the LFU counter for less', () =>
-  expectFindings('hot-read', `${IO}
+  expectFindings(
+    'hot-read',
+    `${IO}
     export const a = (id) => redis.get('a:' + id); // => warning
     export const b = (id) => redis.get('b:' + id); // => info
     export const c = (id) => redis.get('c:' + id);
-  `, { keys: [{ key: 'a:1', trafficShare: 0.4, measuredAt: 0 }, { key: 'b:1', freq: 255, measuredAt: 0 }, { key: 'c:1', freq: 9, measuredAt: 0 }] }));
+  `,
+    {
+      keys: [
+        { key: 'a:1', trafficShare: 0.4, measuredAt: 0 },
+        { key: 'b:1', freq: 255, measuredAt: 0 },
+        { key: 'c:1', freq: 9, measuredAt: 0 },
+      ],
+    },
+  ));
 
 it('hot-counter flags shared counters, also by time bucket', () =>
-  expectFindings('hot-counter', `${IO}
+  expectFindings(
+    'hot-counter',
+    `${IO}
     const today = () => new Date().toISOString().slice(0, 10);
     app.use(async (req, res, next) => {
       redis.incr('hits:' + today()); // => warning
@@ -64,10 +88,13 @@ it('hot-counter flags shared counters, also by time bucket', () =>
       req.id = await redis.incr('order:next-id');
     });
     redis.brpop('jobs', 0);
-  `));
+  `,
+  ));
 
 it('keyspace-walk flags KEYS where it is written, and scans that are repeated', () =>
-  expectFindings('keyspace-walk', `${IO}
+  expectFindings(
+    'keyspace-walk',
+    `${IO}
     const find = (pattern) => redis.keys(pattern); // => warning
     find('a:*');
     app.get('/list', async (req, res) => {
@@ -85,10 +112,13 @@ it('keyspace-walk flags KEYS where it is written, and scans that are repeated', 
       do { [cursor] = await redis.scan(cursor); await sleep(9); } while (cursor !== '0');
     }
     redis.scan(0, 'COUNT', 1_000_000); // => warning
-  `));
+  `,
+  ));
 
 it('intrusive-command spares test environments', () =>
-  expectFindings('intrusive-command', `
+  expectFindings(
+    'intrusive-command',
+    `
     import { createClient } from 'redis';
     const redis = createClient();
     redis.flushAll(); // => warning
@@ -99,21 +129,28 @@ it('intrusive-command spares test environments', () =>
     redis.configSet('notify-keyspace-events', 'Ex');
     if (process.env.NODE_ENV === 'test') redis.flushDb();
     export function wipe() { if (!isTest) throw new Error('no'); return redis.flushDb(); }
-  `));
+  `,
+  ));
 
 it('a health route is one that is about the service', () =>
-  expectFindings('hot-read', `${IO}
+  expectFindings(
+    'hot-read',
+    `${IO}
     redis.set('a', 1);
     app.route({ url: '/health', handler: () => redis.get('a') });
     app.get('/api/status', () => redis.get('a'));
     app.addHook('onReady', () => redis.get('a'));
     app.get('/orders/:id/status', () => redis.get('a')); // => warning
-  `));
+  `,
+  ));
 
 it('a function that sets a timer for itself polls', () =>
-  expectFindings('keyspace-walk', `${IO}
+  expectFindings(
+    'keyspace-walk',
+    `${IO}
     async function poll() {
       for await (const page of redis.scanStream()) use(page); // => warning
       setTimeout(poll, 500);
     }
-  `));
+  `,
+  ));

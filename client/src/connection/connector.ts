@@ -78,6 +78,8 @@ export class Connector {
 export function requireTrust(): boolean {
   if (workspace.isTrusted) return true;
   const message = 'Keyheat connects to Redis only in a trusted workspace. Findings and fixes work without that.';
-  void window.showWarningMessage(message, 'Manage Trust').then((pick) => pick && commands.executeCommand('workbench.trust.manage'));
+  void window
+    .showWarningMessage(message, 'Manage Trust')
+    .then((pick) => pick && commands.executeCommand('workbench.trust.manage'));
   return false;
 }

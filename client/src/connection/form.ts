@@ -34,7 +34,13 @@ export async function fillInForm(start: Target, profiles: Profiles): Promise<Tar
 
 function fieldsOf(draft: Draft, saved: Secrets): Field[] {
   /** `read` throws on a wrong value. So does the URL that results, which is how each field is checked. */
-  function text(label: string, value: string, blank: string, box: InputBoxOptions, read: (typed: string) => Partial<Draft>): Field {
+  function text(
+    label: string,
+    value: string,
+    blank: string,
+    box: InputBoxOptions,
+    read: (typed: string) => Partial<Draft>,
+  ): Field {
     const validateInput = (typed: string): string | undefined => {
       try {
         return void parseUrl(formatUrl({ ...draft, ...read(typed) }));

@@ -59,10 +59,14 @@ export class Analyser {
     });
     await pace.each([...files].sort(), (file) => candidateSites(ev, program.summary(file)).forEach((site) => sites.add(site)));
     await pace.each(sites, (site) => traces.push(this.trace(site)));
-    await pace.each(traces.flatMap((trace) => trace.calls), ({ call, site }) => calls.push(this.withReach(call, site)));
+    await pace.each(
+      traces.flatMap((trace) => trace.calls),
+      ({ call, site }) => calls.push(this.withReach(call, site)),
+    );
     const flaws = traces.flatMap((trace) => trace.flaws);
     await pace.each(program.filesWith('shards'), (file) => flaws.push(...flawsNamedIn(ev, program.summary(file))));
     await pace.each(program.filesWith('suppresses'), (file) => suppressions.push(...this.suppressionsIn(file)));
+    program.tidy();
     return { calls: merged(calls), shardIndexes: shardIndexes(ev, flaws), suppressions, problems: program.problems() };
   }
 
@@ -84,9 +88,17 @@ export class Analyser {
   /** Looking for handlers reads many files, so it is done only for calls that a rule could flag for it. */
   private withReach(call: Call, site: CallSite): Call {
     if (call.role !== 'owner' || call.fileRole === 'test' || call.fileRole === 'script') return call;
-    const isShared = call.keys.some(({ pattern, access }) => (access === 'read' || access === 'write') && isTelling(pattern.glob) && scopeOf(pattern) === 'shared');
+    const isShared = call.keys.some(
+      ({ pattern, access }) =>
+        (access === 'read' || access === 'write') && isTelling(pattern.glob) && scopeOf(pattern) === 'shared',
+    );
     const mayBeHot = isShared && !call.guards.includes('local-cache') && !/^(?:P?SETEX|SETNX|SET|EVAL\w*)$/.test(call.command);
-    const depth = mayBeHot || call.command === 'SCAN' ? REACH_DEPTH.request : call.extent && call.extent !== 'bounded' ? REACH_DEPTH.polling : 0;
+    const depth =
+      mayBeHot || call.command === 'SCAN'
+        ? REACH_DEPTH.request
+        : call.extent && call.extent !== 'bounded'
+          ? REACH_DEPTH.polling
+          : 0;
     return depth > 0 ? { ...call, reach: reachOf(this.ev, site, depth) } : call;
   }
 
@@ -100,11 +112,19 @@ const ROLES: Call['role'][] = ['owner', 'relay', 'caller'];
 
 /** One call for each place and command, though several paths through wrappers may lead there. */
 function merged(calls: Call[]): Call[] {
-  const sorted = calls.sort((a, b) => compareLocations(a.at, b.at) || ROLES.indexOf(a.role) - ROLES.indexOf(b.role) || a.command.localeCompare(b.command, 'en'));
+  const sorted = calls.sort(
+    (a, b) =>
+      compareLocations(a.at, b.at) || ROLES.indexOf(a.role) - ROLES.indexOf(b.role) || a.command.localeCompare(b.command, 'en'),
+  );
   return [...groupBy(sorted, ({ at, command }) => `${at.file}:${at.start} ${command}`).values()].map((group) => {
     const same = group.filter(({ role }) => role === group[0].role);
     if (same.length === 1) return same[0];
-    const widest = same.find(({ extent }) => extent === 'whole') ?? same.find(({ members }) => members?.kind === 'runtime') ?? same[0];
-    return { ...widest, words: [...new Set(same.flatMap(({ words }) => words))], keys: distinctKeys(same.flatMap(({ keys }) => keys)) };
+    const widest =
+      same.find(({ extent }) => extent === 'whole') ?? same.find(({ members }) => members?.kind === 'runtime') ?? same[0];
+    return {
+      ...widest,
+      words: [...new Set(same.flatMap(({ words }) => words))],
+      keys: distinctKeys(same.flatMap(({ keys }) => keys)),
+    };
   });
 }

@@ -11,10 +11,16 @@ export class Cell<T = unknown> {
   depth = 0;
   sources: Cell[] = [];
   dependents?: Set<Cell>;
+
+  /** Where an answer is filed, so that one that is forgotten leaves nothing behind. */
+  constructor(
+    readonly table?: Table,
+    readonly question = '',
+  ) {}
 }
 
-/** The answers to one question, by the number of hops that were left when it was asked. */
-export type Answers<T = unknown> = (Cell<T> | undefined)[];
+/** The answers to each question about one thing, by the number of hops that were left when it was asked. */
+export type Table = Map<string, (Cell | undefined)[]>;
 
 /** A `hop` follows a parameter to its callers. That widens the search most, so only a few may rest on one another. */
 export type QuestionKind = 'look-up' | 'hop';
@@ -47,17 +53,20 @@ export class Memo {
   }
 
   /** `unknown` is the answer for a cycle, or beyond a limit. */
-  answer<T>(answers: Answers<T>, kind: QuestionKind, unknown: T, compute: () => T): T {
+  answer<T>(table: Table, question: string, kind: QuestionKind, unknown: T, compute: () => T): T {
     const asker = this.stack.at(-1);
     const depth = this.stack.length;
     if (!asker) this.root++;
     else if (kind === 'hop') asker.needsHops = true;
     if (kind === 'hop' && this.hopsLeft === 0) return unknown;
 
+    let answers = table.get(question) as (Cell<T> | undefined)[] | undefined;
+    if (!answers) table.set(question, (answers = []));
     const fits = (known: Cell<T> | undefined): boolean => known?.state === 'settled' && depth + known.height <= MAX_DEPTH;
     const anyHops = answers.find((known) => fits(known) && !known!.needsHops && kind !== 'hop');
-    const cell = anyHops ?? (answers[this.hopsLeft] ??= new Cell());
-    if (fits(cell) || (cell.state === 'provisional' && cell.root === this.root && depth >= cell.depth)) return this.use(cell, asker);
+    const cell = anyHops ?? (answers[this.hopsLeft] ??= new Cell(table, question));
+    if (fits(cell) || (cell.state === 'provisional' && cell.root === this.root && depth >= cell.depth))
+      return this.use(cell, asker);
     return this.run(cell, asker, kind, unknown, compute);
   }
 
@@ -70,6 +79,7 @@ export class Memo {
       cell.sources = [];
       for (const dependent of cell.dependents ?? []) pending.push(dependent);
       cell.dependents = undefined;
+      if (cell.table?.get(cell.question)?.every((answer) => answer?.state !== 'settled')) cell.table.delete(cell.question);
     }
   }
 

@@ -41,6 +41,12 @@ export class Program {
     if (relinked.length > 0) for (const other of [file, ...relinked]) this.invalidate('imports', other);
   }
 
+  /** Drops the searches that no answer rests on. Each name that is typed on the way to another leaves one. */
+  tidy(): void {
+    for (const [question, input] of this.inputs.text) if (!input.dependents?.size) this.inputs.text.delete(question);
+    this.index.keepSearches((question) => this.inputs.text.has(question));
+  }
+
   summary(file: string): Summary {
     this.touch(file);
     return this.store.summaryOf(file, this.index.textOf(file) ?? '', this.workspace.syntaxOf(file), this.beforeParsing);
@@ -84,7 +90,9 @@ export class Program {
   problems(): Problem[] {
     const message = 'The file is not UTF-8 text, so it was left out. Save it as UTF-8.';
     const miscoded = this.filesWith('not-utf8').map((file) => ({ file, message }));
-    const unparsed = this.filesWith('mentions-redis').flatMap((file) => this.store.problemOf(file, this.index.textOf(file)!) ?? []);
+    const unparsed = this.filesWith('mentions-redis').flatMap(
+      (file) => this.store.problemOf(file, this.index.textOf(file)!) ?? [],
+    );
     return [...this.workspace.problems(), ...miscoded, ...unparsed];
   }
 

@@ -50,7 +50,11 @@ export class SummaryStore {
       disk?.write(file, text, summary);
       return summary;
     } catch (error) {
-      return empty(error instanceof RangeError ? 'The file is nested too deeply, so it was left out.' : `The file could not be parsed: ${(error as Error).message}`);
+      return empty(
+        error instanceof RangeError
+          ? 'The file is nested too deeply, so it was left out.'
+          : `The file could not be parsed: ${(error as Error).message}`,
+      );
     }
   }
 }

@@ -87,11 +87,18 @@ export class TextIndex {
     });
   }
 
+  keepSearches(isWanted: (question: string) => boolean): void {
+    for (const searches of Object.values(this.searches)) {
+      for (const [word, { question }] of searches) if (!isWanted(question)) searches.delete(word);
+    }
+  }
+
   /** A file that is searched often gets a set of its words, which answers most searches at once. */
   finds({ names, test }: Search, file: string): boolean {
     const text = this.texts.get(file) ?? '';
     const words = this.words.get(file) ?? 0;
-    if (typeof words === 'number') this.words.set(file, words < SEARCHES_BEFORE_INDEXING ? words + 1 : new Set(text.match(/\w+/g)));
+    if (typeof words === 'number')
+      this.words.set(file, words < SEARCHES_BEFORE_INDEXING ? words + 1 : new Set(text.match(/\w+/g)));
     else if (!names.every((name) => words.has(name))) return false;
     return test(text);
   }
@@ -103,6 +110,7 @@ function changedText(before: string, after: string): string {
   let head = 0;
   while (head < shorter && before.charCodeAt(head) === after.charCodeAt(head)) head++;
   let tail = 0;
-  while (tail < shorter - head && before.charCodeAt(before.length - 1 - tail) === after.charCodeAt(after.length - 1 - tail)) tail++;
+  while (tail < shorter - head && before.charCodeAt(before.length - 1 - tail) === after.charCodeAt(after.length - 1 - tail))
+    tail++;
   return [before, after].map((text) => text.slice(Math.max(0, head - WORD_MARGIN), text.length - tail + WORD_MARGIN)).join('\n');
 }

@@ -108,7 +108,9 @@ export class Engine {
     if (isCurrent && latest.measurements === this.measurements) return latest;
     const buffers = new Map(this.buffers);
     const facts = isCurrent ? latest.facts : await this.factsOf(workspace, buffers);
-    const keyMap = isCurrent ? latest.keyMap : new WorkspaceKeyMap(facts.calls, facts.shardIndexes, (file) => workspace.configs.of(file).keyPrefix);
+    const keyMap = isCurrent
+      ? latest.keyMap
+      : new WorkspaceKeyMap(facts.calls, facts.shardIndexes, (file) => workspace.configs.of(file).keyPrefix);
     return (this.latest = new WorkspaceAnalysis(workspace, facts, keyMap, this.measurements, buffers));
   }
 
@@ -123,7 +125,10 @@ export class Engine {
     this.settings = settings;
 
     const disk = this.usesDisk ? new DiskCache(workspace.roots, BUILD_ID!) : undefined;
-    const stored = disk && buffers.size === 0 && this.savedTexts.size === 0 ? new StoredFacts(disk, workspace, this.options.listsCallers ? 'facts with callers' : 'facts') : undefined;
+    const stored =
+      disk && buffers.size === 0 && this.savedTexts.size === 0
+        ? new StoredFacts(disk, workspace, this.options.listsCallers ? 'facts with callers' : 'facts')
+        : undefined;
     const known = stored?.read();
     if (known) return known;
     const { Analyser, SummaryStore } = await import('../analysis/analyser');

@@ -51,7 +51,12 @@ export class WorkspaceAnalysis implements Analysis {
     }
     const width = ({ at }: (typeof hits)[number]): number => at.end - at.start;
     const [narrowest] = hits.sort((a, b) => width(a) - width(b));
-    return narrowest && { at: narrowest.at, entries: [...new Set(hits.filter((hit) => width(hit) === width(narrowest)).map(({ entry }) => entry))] };
+    return (
+      narrowest && {
+        at: narrowest.at,
+        entries: [...new Set(hits.filter((hit) => width(hit) === width(narrowest)).map(({ entry }) => entry))],
+      }
+    );
   }
 
   covers(file: string): boolean {
@@ -68,7 +73,14 @@ export class WorkspaceAnalysis implements Analysis {
 
   private judge(file: string): Finding[] {
     const { keyMap, measurements } = this;
-    const context = { file, calls: keyMap.callsIn(file), keyMap, config: this.config(file), measurements, measured: (entry: KeyEntry) => this.measured(entry) };
+    const context = {
+      file,
+      calls: keyMap.callsIn(file),
+      keyMap,
+      config: this.config(file),
+      measurements,
+      measured: (entry: KeyEntry) => this.measured(entry),
+    };
     const findings = findingsIn(context, this.workspace.roleOf(file), this.suppressions.get(file) ?? []);
     return findings.map((finding) => ({ ...finding, fixes: suitableFixes(finding, keyMap) }));
   }
@@ -79,7 +91,9 @@ export class WorkspaceAnalysis implements Analysis {
       this.measuredByEntry = new Map();
       for (const measurement of this.measurements.keys) {
         const [closest, ...others] = this.keyMap.matching(measurement.key);
-        const kin = others.filter(({ pattern }) => pattern.glob === closest.pattern.glob || pattern.glob === closest.pattern.family);
+        const kin = others.filter(
+          ({ pattern }) => pattern.glob === closest.pattern.glob || pattern.glob === closest.pattern.family,
+        );
         for (const owner of closest ? [closest, ...kin] : []) append(this.measuredByEntry, owner, measurement);
       }
     }

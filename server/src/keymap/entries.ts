@@ -12,7 +12,11 @@ export function entryFor(pattern: KeyPattern, prefix: KeyPattern | undefined, us
   const where = (holds: (use: Use) => boolean): Use[] => real.filter(holds);
   const writers = where(({ key }) => key.access === 'write');
   const adds = writers.flatMap(({ call }) => call.members?.kind ?? []);
-  const isLengthCheck = ({ call }: Use): boolean => call.reply === 'compared' && LENGTHS.test(call.command) && writers.length > 0 && writers.every((writer) => inSameFunction(writer.call, call));
+  const isLengthCheck = ({ call }: Use): boolean =>
+    call.reply === 'compared' &&
+    LENGTHS.test(call.command) &&
+    writers.length > 0 &&
+    writers.every((writer) => inSameFunction(writer.call, call));
   return {
     pattern,
     prefix,
@@ -21,7 +25,12 @@ export function entryFor(pattern: KeyPattern, prefix: KeyPattern | undefined, us
     readers: where(({ key }) => key.access === 'read'),
     writers,
     removals: where(({ call, key }) => key.access === 'remove' || trimsByAge(call) || dropsHead(call)),
-    caps: where((use) => (use.key.access === 'trim' && !trimsByAge(use.call) && !dropsHead(use.call)) || use.call.words.includes('MAXLEN') || isLengthCheck(use)),
+    caps: where(
+      (use) =>
+        (use.key.access === 'trim' && !trimsByAge(use.call) && !dropsHead(use.call)) ||
+        use.call.words.includes('MAXLEN') ||
+        isLengthCheck(use),
+    ),
     expiries: where(({ call, key }) => expires(call, key)),
     deletes: where(({ key }) => key.access === 'delete'),
     members: (['runtime', 'unknown', 'fixed'] as const).find((kind) => adds.includes(kind)),

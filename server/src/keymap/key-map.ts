@@ -36,7 +36,8 @@ export class WorkspaceKeyMap implements KeyMap {
       if (call.role !== 'owner') continue;
       // A pasted snippet is a world of its own, so that having it open changes nothing else.
       const world = call.fileRole === 'loose' ? `\n${call.at.file}` : '';
-      for (const key of call.keys) if (key.access !== 'walk' && isTelling(key.pattern.glob)) append(byGlob, key.pattern.glob + world, { call, key });
+      for (const key of call.keys)
+        if (key.access !== 'walk' && isTelling(key.pattern.glob)) append(byGlob, key.pattern.glob + world, { call, key });
     }
     for (const uses of byGlob.values()) for (const part of splitByPrefix(uses)) this.addGroup(part);
     for (const [key, group] of this.groupOfKey) {
@@ -62,8 +63,12 @@ export class WorkspaceKeyMap implements KeyMap {
   overlapping(entry: KeyEntry): KeyEntry[] {
     return cached(this.overlaps, entry, () => {
       const worldOf = ({ call }: Use): string => (call.fileRole === 'loose' ? call.at.file : '');
-      const groups = (this.byGlob ??= new GlobIndex(this.groups)).overlapping(entry.pattern.glob).filter(({ uses }) => worldOf(uses[0]) === worldOf(entry.uses[0]));
-      return groups.map(entryOfGroup).filter((other) => other !== entry && globsOverlap(other.prefix?.glob ?? '*', entry.prefix?.glob ?? '*'));
+      const groups = (this.byGlob ??= new GlobIndex(this.groups))
+        .overlapping(entry.pattern.glob)
+        .filter(({ uses }) => worldOf(uses[0]) === worldOf(entry.uses[0]));
+      return groups
+        .map(entryOfGroup)
+        .filter((other) => other !== entry && globsOverlap(other.prefix?.glob ?? '*', entry.prefix?.glob ?? '*'));
     });
   }
 
@@ -92,12 +97,14 @@ function entryOfGroup(group: Group): KeyEntry {
   const { pattern } = (uses.find(({ call, key }) => call.fileRole !== 'test' && key.access === 'write') ?? uses[0]).key;
   const prefix = uses.find(({ call }) => call.client.prefix)?.call.client.prefix;
   // What is done to `list:*` for any name is done to `list:local` too, unless callers show which names are meant.
-  const isNarrowed = ({ call, key }: Use): boolean => call.keys.some((other) => other.fromCaller && other.position === key.position);
+  const isNarrowed = ({ call, key }: Use): boolean =>
+    call.keys.some((other) => other.fromCaller && other.position === key.position);
   const own = new Set(uses.map(({ call }) => call));
   const isWritten = uses.some(({ key }) => key.access === 'write');
   const types = new Set(uses.flatMap(({ key }) => key.type ?? []));
   const isOfItsType = ({ key }: Use): boolean => !key.type || types.size === 0 || types.has(key.type);
-  const isInherited = (use: Use): boolean => !own.has(use.call) && isOfItsType(use) && !(isWritten && use.key.access === 'write' && isNarrowed(use));
+  const isInherited = (use: Use): boolean =>
+    !own.has(use.call) && isOfItsType(use) && !(isWritten && use.key.access === 'write' && isNarrowed(use));
   const inherited = [...group.kin].flatMap((wider) => wider.uses).filter(isInherited);
   return (group.entry = entryFor(pattern, prefix, uses, [...uses, ...inherited]));
 }

@@ -33,9 +33,11 @@ export class LiveKeyIndex {
       const candidate = { entry, pieces, unprefixed, weight: pieces.join('').length };
       if (pieces[0].length < HEAD_LENGTH) this.headless.push(candidate);
       else append(this.byHead, pieces[0].slice(0, HEAD_LENGTH), candidate);
-      if (prefix === '' && pieces[0].length > 3 && !uses.some(({ call }) => call.client.builtAt)) append(this.maybePrefixed, pieces[0].slice(0, HEAD_LENGTH), candidate);
+      if (prefix === '' && pieces[0].length > 3 && !uses.some(({ call }) => call.client.builtAt))
+        append(this.maybePrefixed, pieces[0].slice(0, HEAD_LENGTH), candidate);
     }
-    for (const list of [...this.byHead.values(), ...this.maybePrefixed.values(), this.headless]) list.sort((a, b) => b.weight - a.weight);
+    for (const list of [...this.byHead.values(), ...this.maybePrefixed.values(), this.headless])
+      list.sort((a, b) => b.weight - a.weight);
   }
 
   matching(liveKey: string): KeyEntry[] {
@@ -48,12 +50,20 @@ export class LiveKeyIndex {
 }
 
 function fitting(candidates: Candidate[] | undefined, name: string): Candidate[] {
-  return candidates?.filter(({ pieces, unprefixed }) => piecesMatch(pieces, name) && (!unprefixed || startsAtWord(unprefixed, name))) ?? [];
+  return (
+    candidates?.filter(
+      ({ pieces, unprefixed }) => piecesMatch(pieces, name) && (!unprefixed || startsAtWord(unprefixed, name)),
+    ) ?? []
+  );
 }
 
 /** A prefix does not end in the middle of a word: `page:reviews` is not the key `views`. */
 function startsAtWord(pieces: string[], name: string): boolean {
-  for (let at = name.indexOf(pieces[0]); at >= 0 && at < Math.min(name.length, MAX_PREFIX); at = name.indexOf(pieces[0], at + 1)) {
+  for (
+    let at = name.indexOf(pieces[0]);
+    at >= 0 && at < Math.min(name.length, MAX_PREFIX);
+    at = name.indexOf(pieces[0], at + 1)
+  ) {
     const isInWord = at > 0 && /^[a-z]{2}$/i.test(name.slice(at - 1, at + 1));
     if (!isInWord && piecesMatch(pieces, name.slice(at))) return true;
   }

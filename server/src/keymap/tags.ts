@@ -10,7 +10,9 @@ export interface TaggedKey {
 
 /** Splits a key, with its client's prefix, at its hash tag. Run-time parts are taken to hold no braces. */
 export function splitAtTag(pattern: KeyPattern, { prefix }: Pick<Client, 'prefix'>): TaggedKey {
-  const parts = [...(prefix?.parts ?? []), ...pattern.parts].flatMap((part): KeyPart[] => (typeof part === 'string' ? part.split(/([{}])/).filter(Boolean) : [part]));
+  const parts = [...(prefix?.parts ?? []), ...pattern.parts].flatMap((part): KeyPart[] =>
+    typeof part === 'string' ? part.split(/([{}])/).filter(Boolean) : [part],
+  );
   const open = parts.indexOf('{');
   const close = parts.indexOf('}', open + 1);
   if (open < 0 || close <= open + 1) return { hashed: parts };

@@ -75,7 +75,8 @@ export class Diagnostics {
     if (analysis && (this.workspaceChecked || this.editor.settings.diagnostics?.scope === 'workspace')) {
       for (const finding of this.findings(analysis)) {
         const { file } = finding.at;
-        if (finding.severity !== 'hint' && !this.project.document(file)) append(next, uriOf(file), this.convert(analysis, finding));
+        if (finding.severity !== 'hint' && !this.project.document(file))
+          append(next, uriOf(file), this.convert(analysis, finding));
       }
     }
     const open = new Map(this.project.documents.map(({ uri }) => [uri, this.ofFile(analysis, fileOf(uri))]));

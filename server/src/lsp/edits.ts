@@ -31,7 +31,9 @@ export function toLspEdit(project: Project, { created, changed }: WorkspaceEdit)
 }
 
 export function outOfDate(file: string): UserError {
-  return new UserError(`${basename(file)} has changed since this fix was offered, so nothing was changed. Ask for the fix again.`);
+  return new UserError(
+    `${basename(file)} has changed since this fix was offered, so nothing was changed. Ask for the fix again.`,
+  );
 }
 
 function textOnDisk(file: string): string | undefined {

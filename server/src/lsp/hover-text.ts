@@ -33,7 +33,9 @@ export function describeKey(entry: KeyEntry, report: KeyReport, links: Links): s
   const rows = [...factRows(keyFacts(report)), ...useRows(entry, links)];
   const table =
     rows.length > 0 ? ['| | |', '|:--|:--|', ...rows.map(([label, value]) => `| ${label}&ensp; | ${value} |`)].join('\n') : '';
-  return [heading(entry, report), table, ...report.notices.map((notice) => noticeText(notice, links))].filter(Boolean).join('\n\n');
+  return [heading(entry, report), table, ...report.notices.map((notice) => noticeText(notice, links))]
+    .filter(Boolean)
+    .join('\n\n');
 }
 
 function heading({ pattern, types }: KeyEntry, { name, slot }: KeyReport): string {

@@ -95,7 +95,8 @@ export class LiveRequests {
     const send = (step: WorkDoneProgressBegin | WorkDoneProgressReport | WorkDoneProgressEnd): void => {
       if (token !== undefined) void this.editor.connection.sendProgress(WorkDoneProgress.type, token, step);
     };
-    const progress: Progress = (message, share) => send({ kind: 'report', message, percentage: share && Math.floor(share * 100) });
+    const progress: Progress = (message, share) =>
+      send({ kind: 'report', message, percentage: share && Math.floor(share * 100) });
     send({ kind: 'begin', title: 'Keyheat' });
     try {
       return this.keep(await work(running.signal, progress));

@@ -36,7 +36,9 @@ connection.onInitialize((params) => {
 
   connection.onHover((request) => hover(editor, project, live, request));
   connection.onReferences((request) => references(project, request));
-  connection.languages.inlayHint.on((request) => (editor.settings.inlayHints === false ? [] : inlayHints(project, live, request)));
+  connection.languages.inlayHint.on((request) =>
+    editor.settings.inlayHints === false ? [] : inlayHints(project, live, request),
+  );
   editor.answer('keyheat/keys', async () => {
     const analysis = await project.analysis();
     return analysis ? keyRows(project, live, analysis, diagnostics.findings(analysis)) : [];

@@ -18,14 +18,20 @@ export function uniqueBy<V>(values: Iterable<V>, keyOf: (value: V) => unknown): 
 }
 
 /** The value that a map holds under a key, made on first use. */
-export function cached<K, V>(map: { get(key: K): V | undefined; has(key: K): boolean; set(key: K, value: V): unknown }, key: K, make: () => V): V {
+export function cached<K, V>(
+  map: { get(key: K): V | undefined; has(key: K): boolean; set(key: K, value: V): unknown },
+  key: K,
+  make: () => V,
+): V {
   let value = map.get(key);
   if (value === undefined && !map.has(key)) map.set(key, (value = make()));
   return value as V;
 }
 
 /** Remembers what a function gives for each object, for as long as the object lives. */
-export function perObject<K extends object, V, Rest extends unknown[]>(compute: (key: K, ...rest: Rest) => V): (key: K, ...rest: Rest) => V {
+export function perObject<K extends object, V, Rest extends unknown[]>(
+  compute: (key: K, ...rest: Rest) => V,
+): (key: K, ...rest: Rest) => V {
   const known = new WeakMap<K, V>();
   return (key, ...rest) => cached(known, key, () => compute(key, ...rest));
 }

@@ -36,11 +36,27 @@ export function lineStartsOf(text: string): number[] {
   return starts;
 }
 
-export function locate({ module, start, end }: { module: { file: string; lineStarts: number[] }; start: number; end: number }): Location {
+export function locate({
+  module,
+  start,
+  end,
+}: {
+  module: { file: string; lineStarts: number[] };
+  start: number;
+  end: number;
+}): Location {
   const { file, lineStarts } = module;
   const line = lineAt(lineStarts, start);
   const endLine = lineAt(lineStarts, end);
-  return { file, start, end, line, column: start - lineStarts[line - 1] + 1, endLine, endColumn: end - lineStarts[endLine - 1] + 1 };
+  return {
+    file,
+    start,
+    end,
+    line,
+    column: start - lineStarts[line - 1] + 1,
+    endLine,
+    endColumn: end - lineStarts[endLine - 1] + 1,
+  };
 }
 
 function lineAt(lineStarts: number[], offset: number): number {

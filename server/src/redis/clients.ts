@@ -42,7 +42,11 @@ const LIBRARIES: ClientLibrary[] = [
     },
   },
   { packages: /^@upstash\/redis(?:\/|$)/, dialect: 'upstash', exports: { Redis: 'standalone', Pipeline: 'pipeline' } },
-  { packages: /^@vercel\/kv$/, dialect: 'upstash', exports: { kv: 'value', default: 'value', createClient: 'standalone', VercelKV: 'standalone' } },
+  {
+    packages: /^@vercel\/kv$/,
+    dialect: 'upstash',
+    exports: { kv: 'value', default: 'value', createClient: 'standalone', VercelKV: 'standalone' },
+  },
   {
     packages: /^@valkey\/valkey-glide/,
     dialect: 'glide',
@@ -64,7 +68,12 @@ export function clientLibrary(specifier: string): ClientLibrary | undefined {
 
 /** Static methods that build the client of the class that they are called on. */
 export const CLIENT_FACTORIES = new Set(['createClient', 'fromEnv']);
-export const OPENS_BATCH: Record<string, 'pipeline' | 'transaction'> = { pipeline: 'pipeline', batch: 'pipeline', multi: 'transaction', MULTI: 'transaction' };
+export const OPENS_BATCH: Record<string, 'pipeline' | 'transaction'> = {
+  pipeline: 'pipeline',
+  batch: 'pipeline',
+  multi: 'transaction',
+  MULTI: 'transaction',
+};
 export const RETURNS_CLIENT = /^(?:duplicate|connect|on|once|legacy|asap|with[A-Z]\w+|nodeClient|getSlotMaster)$/;
 export const LENDS_CLIENT = /^(?:executeIsolated|execute|use)$/;
 export const RAW_METHODS = /^(?:call|callBuffer|sendCommand|send_command|send|addCommand|customCommand)(?:Async)?$/;
@@ -74,7 +83,8 @@ export const NAMESPACES: Record<string, string> = { json: 'JSON.', ft: 'FT.', ts
 const METHOD_SUFFIX = /(?:Async|Buffer|Stream|Iterator|WithScores?|NoValues|Values|Count|_?R[oO])+$/;
 const WITH_SUBCOMMAND = /^(config|memory|object|script|client|cluster|slowlog|xGroup|xInfo|xgroup|xinfo)_?([A-Z]\w*)$/;
 /** Client plumbing that shares its name with a command. */
-const PLUMBING = /^(?:multi|exec|discard|quit|auth|hello|select|reset|cluster|client|command|module|readonly|time|role|save|sync|move|debug)$/i;
+const PLUMBING =
+  /^(?:multi|exec|discard|quit|auth|hello|select|reset|cluster|client|command|module|readonly|time|role|save|sync|move|debug)$/i;
 const commands = new Map<string, string[] | undefined>();
 
 /** The command, and the subcommand if any, that a client's method sends: `hGetAll`, `zRangeWithScores`, `memoryUsage`. */
@@ -87,7 +97,9 @@ function readMethodName(method: string): string[] | undefined {
   if (PLUMBING.test(method)) return undefined;
   const [, container, subcommand] = WITH_SUBCOMMAND.exec(method) ?? [];
   if (container) return [container.toUpperCase(), subcommand.toUpperCase()];
-  const name = [method, method.replace(METHOD_SUFFIX, '')].find((candidate) => /^[a-z][\w.]*$/i.test(candidate) && isCommand(candidate));
+  const name = [method, method.replace(METHOD_SUFFIX, '')].find(
+    (candidate) => /^[a-z][\w.]*$/i.test(candidate) && isCommand(candidate),
+  );
   return name ? [name.toUpperCase()] : method === 'invokeScript' ? ['EVALSHA'] : undefined;
 }
 
@@ -100,5 +112,10 @@ export function isDistinctiveMethod(method: string): boolean {
 
 /** Whether a variable, field or type is plainly named for a Redis client. */
 export function isNamedForRedis(name: string): boolean {
-  return /redis|valkey|^rclient/i.test(name) && !/(?:config|options|opts|settings|url|uri|keys?|map|clients|connections|data|results?|values?|prefix|info|params|error|s)$/i.test(name.replace(/redis$/i, ''));
+  return (
+    /redis|valkey|^rclient/i.test(name) &&
+    !/(?:config|options|opts|settings|url|uri|keys?|map|clients|connections|data|results?|values?|prefix|info|params|error|s)$/i.test(
+      name.replace(/redis$/i, ''),
+    )
+  );
 }

@@ -59,7 +59,10 @@ const TABLE: [names: string, info: CommandInfo][] = [
   ['PFMERGE', { type: 'hyperloglog', access: 'write', others: 'read' }],
   ['PFCOUNT', { type: 'hyperloglog', access: 'read' }],
   ['JSON.GET JSON.MGET JSON.TYPE JSON.ARRLEN JSON.OBJKEYS JSON.OBJLEN JSON.ARRINDEX', { type: 'json', access: 'read' }],
-  ['JSON.SET JSON.MSET JSON.MERGE JSON.ARRAPPEND JSON.ARRINSERT JSON.NUMINCRBY JSON.STRAPPEND', { type: 'json', access: 'write' }],
+  [
+    'JSON.SET JSON.MSET JSON.MERGE JSON.ARRAPPEND JSON.ARRINSERT JSON.NUMINCRBY JSON.STRAPPEND',
+    { type: 'json', access: 'write' },
+  ],
   ['JSON.DEL JSON.FORGET JSON.CLEAR JSON.ARRPOP JSON.ARRTRIM', { type: 'json', access: 'remove' }],
   ['DEL UNLINK', { access: 'delete' }],
   ['RENAME RENAMENX', { access: 'delete', others: 'write', adds: 'copied' }],
@@ -74,7 +77,8 @@ const INFO = new Map(TABLE.flatMap(([names, info]) => names.split(' ').map((name
 export const SCRIPT_COMMANDS = /^(?:EVAL|EVALSHA|FCALL)(?:_RO)?$/;
 
 /** Commands whose names are also everyday method names, so that a call of one says nothing about its receiver. */
-const EVERYDAY = /^(?:GET|SET|DEL|UNLINK|APPEND|RENAME|COPY|KEYS|SCAN|EVAL|EXPIRE|INCR|DECR|GETRANGE|SETRANGE|GETBIT|SETBIT|STRLEN|BITCOUNT|MGET|MSET|LTRIM|JSON\..*)$/;
+const EVERYDAY =
+  /^(?:GET|SET|DEL|UNLINK|APPEND|RENAME|COPY|KEYS|SCAN|EVAL|EXPIRE|INCR|DECR|GETRANGE|SETRANGE|GETBIT|SETBIT|STRLEN|BITCOUNT|MGET|MSET|LTRIM|JSON\..*)$/;
 
 export const DISTINCTIVE_COMMANDS: readonly string[] = [...INFO.keys()].filter((name) => !EVERYDAY.test(name));
 
@@ -83,7 +87,9 @@ export function isCommand(name: string): boolean {
 }
 
 export function commandInfo(command: string): CommandInfo {
-  return INFO.get(command) ?? { access: exists(command.toLowerCase()) && hasFlag(command.toLowerCase(), 'write') ? 'write' : 'read' };
+  return (
+    INFO.get(command) ?? { access: exists(command.toLowerCase()) && hasFlag(command.toLowerCase(), 'write') ? 'write' : 'read' }
+  );
 }
 
 /** Which of a command's arguments are keys, as they go over the wire. */
@@ -91,5 +97,7 @@ export function keyIndexes(command: string, args: string[]): number[] {
   if (command.startsWith('JSON.')) return command === 'JSON.MGET' ? args.slice(0, -1).map((_, index) => index) : [0];
   // Channels are routed like keys, but hold nothing.
   if (!exists(command.toLowerCase()) || /PUBLISH|SUBSCRIBE/.test(command)) return [];
-  return getKeyIndexes(command.toLowerCase(), args).filter((index): index is number => typeof index === 'number' && index < args.length);
+  return getKeyIndexes(command.toLowerCase(), args).filter(
+    (index): index is number => typeof index === 'number' && index < args.length,
+  );
 }

@@ -8,7 +8,10 @@ export const bigValue: Rule = {
   id: 'big-value',
   summary: 'A string that measures over the size threshold is read whole.',
   check(context) {
-    const reads = ownedKeys(context, ({ command, guards }) => /^(?:M?GET|GETEX|GETDEL|GETSET)$/.test(command) && !guards.includes('local-cache'));
+    const reads = ownedKeys(
+      context,
+      ({ command, guards }) => /^(?:M?GET|GETEX|GETDEL|GETSET)$/.test(command) && !guards.includes('local-cache'),
+    );
     return reads.flatMap(({ call: { at, command }, entry }): Report | [] => {
       const found = entry && largest(context, entry, (type) => type === 'string');
       const key = entry?.pattern.glob;
@@ -18,7 +21,12 @@ export const bigValue: Rule = {
         return { severity: found.ratio >= 10 ? 'error' : 'warning', at, key, message };
       }
       if (!isDeclared(context.config, 'big', entry)) return [];
-      return { severity: 'warning', at, key, message: `${code(key!)} is declared big in keyheat.json. Each ${command} moves all of it.` };
+      return {
+        severity: 'warning',
+        at,
+        key,
+        message: `${code(key!)} is declared big in keyheat.json. Each ${command} moves all of it.`,
+      };
     });
   },
 };

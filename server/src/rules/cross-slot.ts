@@ -27,24 +27,40 @@ export const crossSlot: Rule = {
   id: 'cross-slot',
   summary: 'Keys that are used together can fall in different slots of a cluster.',
   check({ calls, keyMap }) {
-    const onCluster = calls.filter(({ client, command, guards, form }) => client.cluster !== 'no' && !(client.dialect === 'glide' && SPLIT_BY_GLIDE.test(command)) && !guards.includes('cluster') && form !== 'lua');
+    const onCluster = calls.filter(
+      ({ client, command, guards, form }) =>
+        client.cluster !== 'no' &&
+        !(client.dialect === 'glide' && SPLIT_BY_GLIDE.test(command)) &&
+        !guards.includes('cluster') &&
+        form !== 'lua',
+    );
     const commands = onCluster.flatMap((call): Report[] => {
       // Where a cluster is only possible, one note on the wrapper says as much as one on each of its callers.
       const isJudged = call.client.cluster === 'yes' ? call.role === 'owner' : call.form !== 'wrapper';
       if (!isJudged) return [];
-      const suppliers = call.role === 'relay' ? keyMap.calls.filter(({ role, via }) => role === 'owner' && via?.start === call.at.start && via.file === call.at.file) : [];
+      const suppliers =
+        call.role === 'relay'
+          ? keyMap.calls.filter(({ role, via }) => role === 'owner' && via?.start === call.at.start && via.file === call.at.file)
+          : [];
       const clash = clashAmong(placed(call, false));
       const hasOwnKey = call.keys.some(({ fromCaller, pattern }) => !fromCaller && isTelling(pattern.glob));
-      return clash && (hasOwnKey || suppliers.length === 0 || suppliers.some((owner) => clashAmong(placed(owner, false)))) ? [report(call, call.at, call.command, clash)] : [];
+      return clash && (hasOwnKey || suppliers.length === 0 || suppliers.some((owner) => clashAmong(placed(owner, false))))
+        ? [report(call, call.at, call.command, clash)]
+        : [];
     });
-    const queued = onCluster.filter(({ batch, client, role, form }) => batch && (batch.kind === 'transaction' || client.dialect === 'ioredis') && role === 'owner' && form !== 'wrapper');
-    const batches = [...groupBy(queued, ({ batch }) => `${batch!.at.file}:${batch!.at.start}`).values()].flatMap((group): Report[] => {
-      const [first] = group;
-      const { at, kind } = first.batch!;
-      const clash = clashAmong(group.flatMap((call) => placed(call, !!call.batch!.repeated)));
-      if (!clash || (!clash.isSure && first.client.cluster === 'maybe')) return [];
-      return [report(first, at.file === first.at.file ? at : first.at, `this ${kind}`, clash)];
-    });
+    const queued = onCluster.filter(
+      ({ batch, client, role, form }) =>
+        batch && (batch.kind === 'transaction' || client.dialect === 'ioredis') && role === 'owner' && form !== 'wrapper',
+    );
+    const batches = [...groupBy(queued, ({ batch }) => `${batch!.at.file}:${batch!.at.start}`).values()].flatMap(
+      (group): Report[] => {
+        const [first] = group;
+        const { at, kind } = first.batch!;
+        const clash = clashAmong(group.flatMap((call) => placed(call, !!call.batch!.repeated)));
+        if (!clash || (!clash.isSure && first.client.cluster === 'maybe')) return [];
+        return [report(first, at.file === first.at.file ? at : first.at, `this ${kind}`, clash)];
+      },
+    );
     return [...commands, ...batches];
   },
 };
@@ -52,7 +68,12 @@ export const crossSlot: Rule = {
 function report({ client }: Call, at: Location, what: string, { isSure, key, text }: Clash): Report {
   const cluster = client.cluster === 'yes' ? 'This client is a cluster' : 'This client may be a cluster';
   const effect = what === 'this pipeline' ? 'ioredis refuses a pipeline that spans nodes' : `${what} then fails`;
-  return { severity: client.cluster === 'yes' && isSure ? 'warning' : 'info', at, key, message: `${text}. ${cluster}, where ${effect}.` };
+  return {
+    severity: client.cluster === 'yes' && isSure ? 'warning' : 'info',
+    at,
+    key,
+    message: `${text}. ${cluster}, where ${effect}.`,
+  };
 }
 
 /** A key's alternatives are not used together, so the first stands for them all. */
@@ -64,7 +85,12 @@ function placed({ keys, client }: Call, isRepeated: boolean): Placed[] {
     const { pattern, many, position }: KeyUse = telling.find((key) => !taken.has(key.pattern.glob)) ?? telling[0] ?? options[0];
     if (position === 0 && !pattern.glob.includes('{')) taken.add(pattern.glob);
     const { hashed } = splitAtTag(pattern, client);
-    const varies = hashed.some((part) => typeof part !== 'string' && part.varies) || (!!many && (options.length > 1 || !isTelling(pattern.glob)) && !pattern.glob.includes('{') && constantText(hashed) === undefined);
+    const varies =
+      hashed.some((part) => typeof part !== 'string' && part.varies) ||
+      (!!many &&
+        (options.length > 1 || !isTelling(pattern.glob)) &&
+        !pattern.glob.includes('{') &&
+        constantText(hashed) === undefined);
     return { glob: pattern.glob, hashed, many: varies && (!!many || isRepeated) };
   });
 }
@@ -72,12 +98,29 @@ function placed({ keys, client }: Call, isRepeated: boolean): Placed[] {
 function clashAmong(keys: Placed[]): Clash | undefined {
   const known = keys.filter(({ glob }) => isTelling(glob) || glob.includes('{'));
   const family = known.find(({ many }) => many);
-  if (family) return { isSure: true, key: family.glob, text: `The ${code(family.glob)} keys share no hash tag, so they can fall in different slots` };
+  if (family)
+    return {
+      isSure: true,
+      key: family.glob,
+      text: `The ${code(family.glob)} keys share no hash tag, so they can fall in different slots`,
+    };
   const other = known.find(({ hashed }) => !hashesAlike(hashed, known[0].hashed));
-  if (other && other.glob === known[0].glob) return { isSure: true, key: other.glob, text: `These are different ${code(other.glob)} keys, so they can fall in different slots` };
-  if (other) return { isSure: true, key: known[0].glob, text: `${code(known[0].glob)} and ${code(other.glob)} share no hash tag, so they can fall in different slots` };
+  if (other && other.glob === known[0].glob)
+    return {
+      isSure: true,
+      key: other.glob,
+      text: `These are different ${code(other.glob)} keys, so they can fall in different slots`,
+    };
+  if (other)
+    return {
+      isSure: true,
+      key: known[0].glob,
+      text: `${code(known[0].glob)} and ${code(other.glob)} share no hash tag, so they can fall in different slots`,
+    };
   const isUnclear = keys.some(({ many }) => many) || keys.some(({ hashed }) => !hashesAlike(hashed, keys[0].hashed));
-  return isUnclear ? { isSure: false, text: 'Nothing shows that these keys share a hash tag, so they may fall in different slots' } : undefined;
+  return isUnclear
+    ? { isSure: false, text: 'Nothing shows that these keys share a hash tag, so they may fall in different slots' }
+    : undefined;
 }
 
 function hashesAlike(a: KeyPart[], b: KeyPart[]): boolean {
@@ -87,7 +130,9 @@ function hashesAlike(a: KeyPart[], b: KeyPart[]): boolean {
     a.length === b.length &&
     a.every((part, at) => {
       const other = b[at];
-      return typeof part === 'string' || typeof other === 'string' ? part === other : part.name === other.name || (part.value !== undefined && part.value === other.value);
+      return typeof part === 'string' || typeof other === 'string'
+        ? part === other
+        : part.name === other.name || (part.value !== undefined && part.value === other.value);
     })
   );
 }

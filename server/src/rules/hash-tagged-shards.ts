@@ -20,12 +20,23 @@ export const hashTaggedShards: Rule = {
       const shard = holeIn(outside, 'shard');
       if (shard || hasNumberedSibling(context, entry, outside)) {
         const part = shard?.name ? code(shard.name) : 'its number';
-        return { ...report, severity: 'warning', message: `${name} leaves ${part} out of its hash tag, so on a cluster every copy or shard lands in ${slot}, on one node.` };
+        return {
+          ...report,
+          severity: 'warning',
+          message: `${name} leaves ${part} out of its hash tag, so on a cluster every copy or shard lands in ${slot}, on one node.`,
+        };
       }
       const entity = holeIn(outside, 'entity');
-      if (!entity || hashed.some((part) => typeof part !== 'string' && part.kind !== 'setting') || (tag === undefined && call.client.cluster === 'no')) return [];
+      if (
+        !entity ||
+        hashed.some((part) => typeof part !== 'string' && part.kind !== 'setting') ||
+        (tag === undefined && call.client.cluster === 'no')
+      )
+        return [];
       // Keys that a script or a multi-key command uses together need their tag, at the price of one node.
-      const isNeeded = entry.uses.some((use) => /^(?:EVAL|FCALL|RENAME|.*STORE$|.*MOVE$)/.test(use.call.command) || use.call.batch?.kind === 'transaction');
+      const isNeeded = entry.uses.some(
+        (use) => /^(?:EVAL|FCALL|RENAME|.*STORE$|.*MOVE$)/.test(use.call.command) || use.call.batch?.kind === 'transaction',
+      );
       const message = `${name} has one hash tag for every ${entity.name ? code(entity.name) : 'key'}, so on a cluster the whole family lands in ${slot}, on one node.`;
       return { ...report, severity: isNeeded ? 'info' : 'warning', message };
     });
@@ -41,5 +52,7 @@ function hasNumberedSibling({ keyMap }: RuleContext, { pattern: { glob } }: KeyE
   const last = outside.at(-1);
   if (typeof last !== 'string' || !/(?:\W|_|copy|shard|replica)\d+$/i.test(last)) return false;
   const stem = glob.replace(/\d+$/, '');
-  return keyMap.entries.some(({ pattern }) => pattern.glob !== glob && pattern.glob.replace(/\d+$/, '') === stem && pattern.glob !== stem);
+  return keyMap.entries.some(
+    ({ pattern }) => pattern.glob !== glob && pattern.glob.replace(/\d+$/, '') === stem && pattern.glob !== stem,
+  );
 }

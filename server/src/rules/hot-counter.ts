@@ -22,7 +22,13 @@ export const hotCounter: Rule = {
       const isSuspect = counts ? !isSequence(write) : ADDS.test(call.command) && !isDrained(entry);
       // A counter is meant to move with the traffic. An add far from its handler usually records something rarer.
       const isPlain = counts || (call.reach?.distance ?? 0) <= 1;
-      const evidence = heatEvidence(context, write, call.command.startsWith('DECR') ? 'decremented' : counts ? 'incremented' : 'added to', isPlain, isSuspect);
+      const evidence = heatEvidence(
+        context,
+        write,
+        call.command.startsWith('DECR') ? 'decremented' : counts ? 'incremented' : 'added to',
+        isPlain,
+        isSuspect,
+      );
       if (!evidence) return [];
       const message = `${evidence.text}. One Redis thread takes every write to it, and more nodes would not help.`;
       return { severity: evidence.severity, at: call.at, key: entry.pattern.glob, related: evidence.related, message };
@@ -30,7 +36,9 @@ export const hotCounter: Rule = {
   },
 };
 
-const isDrained = perObject(({ removals, readers }: KeyEntry) => [...removals, ...readers].some(({ call }) => DRAINS.test(call.command)));
+const isDrained = perObject(({ removals, readers }: KeyEntry) =>
+  [...removals, ...readers].some(({ call }) => DRAINS.test(call.command)),
+);
 
 /** A source of ids moves once for each new thing, and cannot be split. */
 function isSequence({ call, key }: OwnedKey): boolean {

@@ -14,9 +14,13 @@ export const intrusiveCommand: Rule = {
 
 function harmOf({ command, words }: Call): string | undefined {
   const has = (...wanted: string[]): boolean => wanted.every((word) => words.includes(word));
-  if (command === 'MONITOR') return 'MONITOR copies every command on the server to this client, values included, and slows all other clients.';
-  if (command === 'MEMORY' && has('USAGE', 'SAMPLES', '0')) return 'MEMORY USAGE with SAMPLES 0 visits every element of the key, and can block Redis for a long time on a big one.';
-  if (/^FLUSH(?:DB|ALL)$/.test(command) && !has('ASYNC')) return `${command} without ASYNC frees every key while all other clients wait, unless the server is set to flush lazily.`;
-  if (command === 'CONFIG' && has('SET', 'MAXMEMORY-POLICY')) return 'CONFIG SET maxmemory-policy changes which keys the server evicts, for every application that shares it.';
+  if (command === 'MONITOR')
+    return 'MONITOR copies every command on the server to this client, values included, and slows all other clients.';
+  if (command === 'MEMORY' && has('USAGE', 'SAMPLES', '0'))
+    return 'MEMORY USAGE with SAMPLES 0 visits every element of the key, and can block Redis for a long time on a big one.';
+  if (/^FLUSH(?:DB|ALL)$/.test(command) && !has('ASYNC'))
+    return `${command} without ASYNC frees every key while all other clients wait, unless the server is set to flush lazily.`;
+  if (command === 'CONFIG' && has('SET', 'MAXMEMORY-POLICY'))
+    return 'CONFIG SET maxmemory-policy changes which keys the server evicts, for every application that shares it.';
   return undefined;
 }

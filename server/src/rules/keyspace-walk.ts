@@ -11,7 +11,10 @@ const HUGE_COUNT = 10_000;
 export const keyspaceWalk: Rule = {
   id: 'keyspace-walk',
   summary: 'KEYS, or a SCAN that is repeated or takes huge pages, walks every key on the server.',
-  check: ({ calls }) => calls.flatMap((call) => (call.command === 'KEYS' ? judgeKeys(call) : call.command === 'SCAN' ? judgeScan(call) : undefined) ?? []),
+  check: ({ calls }) =>
+    calls.flatMap(
+      (call) => (call.command === 'KEYS' ? judgeKeys(call) : call.command === 'SCAN' ? judgeScan(call) : undefined) ?? [],
+    ),
 };
 
 function patternOf({ keys }: Call): { key?: string; subject: string } {
@@ -22,14 +25,24 @@ function patternOf({ keys }: Call): { key?: string; subject: string } {
 function judgeKeys(call: Call): Report | undefined {
   if (call.form === 'wrapper' && call.via) return undefined;
   const { key, subject } = patternOf(call);
-  return { severity: 'warning', at: call.at, key, message: `${subject}KEYS walks every key on the server, and blocks all other clients until it is done.` };
+  return {
+    severity: 'warning',
+    at: call.at,
+    key,
+    message: `${subject}KEYS walks every key on the server, and blocks all other clients until it is done.`,
+  };
 }
 
 function judgeScan(call: Call): Report | undefined {
   const { at, count = 0, reach, role, form } = call;
   const { key, subject } = patternOf(call);
   if (count > HUGE_COUNT && (form !== 'wrapper' || role === 'owner')) {
-    return { severity: 'warning', at, key, message: `${subject}SCAN looks at ${formatCount(count)} keys in each step, which blocks Redis much as KEYS does.` };
+    return {
+      severity: 'warning',
+      at,
+      key,
+      message: `${subject}SCAN looks at ${formatCount(count)} keys in each step, which blocks Redis much as KEYS does.`,
+    };
   }
   const isFull = call.inLoop || call.runsToEnd;
   if (!isFull || !reach) return undefined;

@@ -16,7 +16,9 @@ export function findingsIn(context: RuleContext, role: FileRole, comments: Suppr
     const level = levels[rule];
     if (level === 'off') return [];
     return [...groupBy(reports, ({ at }) => at.start).values()].map((atOnePlace): Finding => {
-      const { related = [], ...report } = atOnePlace.reduce((gravest, other) => (rank(other.severity) > rank(gravest.severity) ? other : gravest));
+      const { related = [], ...report } = atOnePlace.reduce((gravest, other) =>
+        rank(other.severity) > rank(gravest.severity) ? other : gravest,
+      );
       // A hint is an offer of fixes with no evidence behind it, so no setting makes it an alarm.
       const severity = level && report.severity !== 'hint' ? level : report.severity;
       const ceiling = CEILINGS[role] ?? 'error';
@@ -24,7 +26,11 @@ export function findingsIn(context: RuleContext, role: FileRole, comments: Suppr
     });
   };
   const found = RULES.flatMap((rule) => finish(rule.id, rule.check(context)));
-  const dormant = RULE_IDS.filter((id) => levels[id] === 'off' || id === unusedSuppression.id || (id === bigValue.id && context.measurements.keys.length === 0));
+  const dormant = RULE_IDS.filter(
+    (id) => levels[id] === 'off' || id === unusedSuppression.id || (id === bigValue.id && context.measurements.keys.length === 0),
+  );
   const unused = finish(unusedSuppression.id, unusedAmong(comments, found, RULE_IDS, dormant));
-  return [...found, ...unused].filter((finding) => !comments.some((comment) => suppresses(comment, finding))).sort((a, b) => a.at.start - b.at.start);
+  return [...found, ...unused]
+    .filter((finding) => !comments.some((comment) => suppresses(comment, finding)))
+    .sort((a, b) => a.at.start - b.at.start);
 }

@@ -18,7 +18,9 @@ export const shardMismatch: Rule = {
     ownedKeys(context, (_, { access }) => access !== 'walk').flatMap((use): Report[] => {
       if (!use.entry) return [];
       const choice = choiceIn(use.key.pattern);
-      return choice ? [...disagreements(use, use.entry, choice), ...uncoveredNodes(context, use, choice)] : missedCopies(context, use, use.entry);
+      return choice
+        ? [...disagreements(use, use.entry, choice), ...uncoveredNodes(context, use, choice)]
+        : missedCopies(context, use, use.entry);
     }),
 };
 
@@ -28,7 +30,13 @@ function choiceIn(pattern: KeyPattern): ShardChoice | undefined {
 
 function report({ call, key }: Use, writer: Use, message: string): Report {
   const { glob } = key.pattern;
-  return { severity: 'warning', at: call.at, key: glob, message: `${code(writer.key.pattern.glob)} ${message}`, related: [{ at: writer.call.at, message: 'It is written here.' }] };
+  return {
+    severity: 'warning',
+    at: call.at,
+    key: glob,
+    message: `${code(writer.key.pattern.glob)} ${message}`,
+    related: [{ at: writer.call.at, message: 'It is written here.' }],
+  };
 }
 
 function disagreements(use: Use, entry: KeyEntry, own: ShardChoice): Report[] {
@@ -44,45 +52,102 @@ function faultAgainst({ call, key }: Use, own: ShardChoice, writer: Use, entry: 
   const where = cite(writer.call.at);
   const isRead = key.access === 'read';
   const [count, theirCount] = [own.count ?? NaN, theirs.count ?? NaN];
-  if (theirs.pick === 'every' && REPLACES.test(writer.call.command) && !entry.writers.some((use) => /INCR|DECR/.test(use.call.command))) {
-    if (isRead) return count > theirCount ? `has ${theirCount} copies at ${where}, but this read picks among ${count}, so it can find nothing.` : undefined;
+  if (
+    theirs.pick === 'every' &&
+    REPLACES.test(writer.call.command) &&
+    !entry.writers.some((use) => /INCR|DECR/.test(use.call.command))
+  ) {
+    if (isRead)
+      return count > theirCount
+        ? `has ${theirCount} copies at ${where}, but this read picks among ${count}, so it can find nothing.`
+        : undefined;
     const isRefill = entry.readers.some((reader) => inSameFunction(reader.call, call));
-    if (own.pick !== 'every') return isRefill || key.access === 'expire' ? undefined : `is written to every copy at ${where}, but this changes only one, so the others go stale.`;
-    return count < theirCount ? `has ${theirCount} copies at ${where}, but this reaches only ${count}, so the others go stale.` : undefined;
+    if (own.pick !== 'every')
+      return isRefill || key.access === 'expire'
+        ? undefined
+        : `is written to every copy at ${where}, but this changes only one, so the others go stale.`;
+    return count < theirCount
+      ? `has ${theirCount} copies at ${where}, but this reaches only ${count}, so the others go stale.`
+      : undefined;
   }
-  if (theirs.pick === 'every' || (key.access === 'write' && call.at.file + call.at.start < writer.call.at.file + writer.call.at.start)) return undefined;
+  if (
+    theirs.pick === 'every' ||
+    (key.access === 'write' && call.at.file + call.at.start < writer.call.at.file + writer.call.at.start)
+  )
+    return undefined;
   const [first, theirFirst] = [own.first ?? 0, theirs.first ?? 0];
   if (own.pick === 'every' && count >= theirCount && (first > theirFirst || first + count < theirFirst + theirCount)) {
     return `is spread over shards ${theirFirst} to ${theirFirst + theirCount - 1} at ${where}, but this visits ${first} to ${first + count - 1}.`;
   }
-  if (own.pick === 'every') return count < theirCount ? `is spread over ${theirCount} shards at ${where}, but this visits only ${count} of them.` : undefined;
-  if (own.pick !== theirs.pick) return isRead && theirs.pick === 'hash' ? `is routed by hash at ${where}, but this read picks a shard at random.` : undefined;
+  if (own.pick === 'every')
+    return count < theirCount
+      ? `is spread over ${theirCount} shards at ${where}, but this visits only ${count} of them.`
+      : undefined;
+  if (own.pick !== theirs.pick)
+    return isRead && theirs.pick === 'hash' ? `is routed by hash at ${where}, but this read picks a shard at random.` : undefined;
   if (own.pick === 'random') return undefined;
-  if (Math.abs(count - theirCount) > 0) return `is spread over ${theirCount} shards at ${where}, but over ${count} here, so the two often pick different shards.`;
-  if (own.hash && theirs.hash && own.hash !== theirs.hash) return `is routed by another hash function at ${where}, so the two pick different shards.`;
+  if (Math.abs(count - theirCount) > 0)
+    return `is spread over ${theirCount} shards at ${where}, but over ${count} here, so the two often pick different shards.`;
+  if (own.hash && theirs.hash && own.hash !== theirs.hash)
+    return `is routed by another hash function at ${where}, so the two pick different shards.`;
   if (!own.formula || !theirs.formula || own.formula === theirs.formula) return undefined;
-  const agreesOnLowBits = (Number.isNaN(count) || (count & (count - 1)) === 0) && [own, theirs].every(({ formula }) => formula !== 'abs' && formula !== 'signed');
-  return agreesOnLowBits ? undefined : `is routed with ${FORMULAS[theirs.formula]} at ${where}, but with ${FORMULAS[own.formula]} here. They pick different shards for most negative hashes.`;
+  const agreesOnLowBits =
+    (Number.isNaN(count) || (count & (count - 1)) === 0) &&
+    [own, theirs].every(({ formula }) => formula !== 'abs' && formula !== 'signed');
+  return agreesOnLowBits
+    ? undefined
+    : `is routed with ${FORMULAS[theirs.formula]} at ${where}, but with ${FORMULAS[own.formula]} here. They pick different shards for most negative hashes.`;
 }
 
 /** A change to `offer:7:c0`, or to `offer:7` alone, where the writers fill `offer:7:c0` to `offer:7:c7`. */
 function missedCopies({ keyMap }: RuleContext, use: OwnedKey, entry: KeyEntry): Report[] {
   const { call, key } = use;
   if (key.access === 'read' || key.access === 'expire' || !/\d/.test(key.pattern.glob)) return [];
-  const generalised = new Set([...key.pattern.glob.matchAll(/\d+/g)].map(({ 0: digits, index }) => `${key.pattern.glob.slice(0, index)}*${key.pattern.glob.slice(index + digits.length)}`));
+  const generalised = new Set(
+    [...key.pattern.glob.matchAll(/\d+/g)].map(
+      ({ 0: digits, index }) => `${key.pattern.glob.slice(0, index)}*${key.pattern.glob.slice(index + digits.length)}`,
+    ),
+  );
   return keyMap.overlapping(entry).flatMap((copies) => {
-    const writer = generalised.has(copies.pattern.glob) && copies.writers.find((other) => choiceIn(other.key.pattern)?.pick === 'every' && REPLACES.test(other.call.command));
-    const siblings = keyMap.callsIn(call.at.file).filter((other) => inSameFunction(other, call)).flatMap(({ keys }) => keys);
-    const reached = new Set(siblings.map(({ pattern }) => pattern.glob).filter((glob) => glob.replace(/\d+/g, '') === key.pattern.glob.replace(/\d+/g, '')));
-    if (!writer || inSameFunction(writer.call, call) || reached.size >= (choiceIn(writer.key.pattern)!.count ?? Infinity)) return [];
-    return report(use, writer, `is written to every copy at ${cite(writer.call.at)}, but this changes only ${code(key.pattern.glob)}, so the others go stale.`);
+    const writer =
+      generalised.has(copies.pattern.glob) &&
+      copies.writers.find((other) => choiceIn(other.key.pattern)?.pick === 'every' && REPLACES.test(other.call.command));
+    const siblings = keyMap
+      .callsIn(call.at.file)
+      .filter((other) => inSameFunction(other, call))
+      .flatMap(({ keys }) => keys);
+    const reached = new Set(
+      siblings
+        .map(({ pattern }) => pattern.glob)
+        .filter((glob) => glob.replace(/\d+/g, '') === key.pattern.glob.replace(/\d+/g, '')),
+    );
+    if (!writer || inSameFunction(writer.call, call) || reached.size >= (choiceIn(writer.key.pattern)!.count ?? Infinity))
+      return [];
+    return report(
+      use,
+      writer,
+      `is written to every copy at ${cite(writer.call.at)}, but this changes only ${code(key.pattern.glob)}, so the others go stale.`,
+    );
   });
 }
 
-function uncoveredNodes({ measurements: { primaries = [] } }: RuleContext, { call, key }: Use, { pick, count, first = 0 }: ShardChoice): Report[] {
+function uncoveredNodes(
+  { measurements: { primaries = [] } }: RuleContext,
+  { call, key }: Use,
+  { pick, count, first = 0 }: ShardChoice,
+): Report[] {
   const { hashed, outside } = splitAtTag(key.pattern, call.client);
-  if (key.access !== 'write' || pick === 'hash' || !count || count < primaries.length || (outside && constantText(hashed) !== undefined)) return [];
-  const names = Array.from({ length: count }, (_, copy) => constantText(hashed.map((part) => (typeof part !== 'string' && part.shard ? String(first + copy) : part))));
+  if (
+    key.access !== 'write' ||
+    pick === 'hash' ||
+    !count ||
+    count < primaries.length ||
+    (outside && constantText(hashed) !== undefined)
+  )
+    return [];
+  const names = Array.from({ length: count }, (_, copy) =>
+    constantText(hashed.map((part) => (typeof part !== 'string' && part.shard ? String(first + copy) : part))),
+  );
   if (names.includes(undefined)) return [];
   const slots = names.map((name) => slotOf(name!));
   const idle = primaries.filter((node) => !slots.some((slot) => node.slots.some(([from, to]) => from <= slot && slot <= to)));

@@ -17,11 +17,20 @@ export const unboundedRead: Rule = {
   id: 'unbounded-read',
   summary: 'A whole collection is read in one command, and the collection can be big.',
   check(context) {
-    const reads = ownedKeys(context, ({ extent }, { access }) => access === 'read' && extent !== undefined && extent !== 'bounded');
-    const wasteful = context.calls.filter(({ role, form, extent, reply }) => role === 'relay' && form !== 'wrapper' && extent === 'whole' && reply === 'counted');
+    const reads = ownedKeys(
+      context,
+      ({ extent }, { access }) => access === 'read' && extent !== undefined && extent !== 'bounded',
+    );
+    const wasteful = context.calls.filter(
+      ({ role, form, extent, reply }) => role === 'relay' && form !== 'wrapper' && extent === 'whole' && reply === 'counted',
+    );
     return [
       ...reads.flatMap((read) => judge(context, read) ?? []),
-      ...wasteful.map(({ at, command }): Report => ({ severity: 'info', at, message: `${command} fetches every element only to count them. Let Redis count.` })),
+      ...wasteful.map(({ at, command }): Report => ({
+        severity: 'info',
+        at,
+        message: `${command} fetches every element only to count them. Let Redis count.`,
+      })),
     ];
   },
 };
@@ -33,21 +42,35 @@ function judge(context: RuleContext, read: OwnedKey): Report | undefined {
   if (evidence === 'harmless') return undefined;
   const glob = entry?.pattern.glob;
   const waste = WASTE[call.reply] ?? '';
-  const action = command.endsWith('STORE') ? 'works through all of it' : extent === 'whole' ? `reads all of it${waste}` : 'reads a range of it with no limit';
+  const action = command.endsWith('STORE')
+    ? 'works through all of it'
+    : extent === 'whole'
+      ? `reads all of it${waste}`
+      : 'reads a range of it with no limit';
   if (typeof evidence === 'string') {
     const isPlausible = extent === 'whole' && (evidence === 'unwritten' || waste !== '') && !command.endsWith('STORE');
     const why = evidence === 'unwritten' ? 'has no writer that Keyheat can see, so its size is unknown' : 'is of unknown size';
-    return { severity: isPlausible ? 'info' : 'hint', at, key: glob, message: `${glob ? code(glob) : 'This key'} ${why}, and ${command} ${action}.` };
+    return {
+      severity: isPlausible ? 'info' : 'hint',
+      at,
+      key: glob,
+      message: `${glob ? code(glob) : 'This key'} ${why}, and ${command} ${action}.`,
+    };
   }
 
   const report = { at, key: glob, related: evidence.related };
   if (holesOf(key.pattern).some(({ shard }) => shard?.pick === 'every') && extent === 'whole') {
     const severity = evidence.severity === 'error' ? 'error' : 'warning';
-    return { ...report, severity, message: `${evidence.text}. ${command} reads every shard, which moves as much as reading one big key.` };
+    return {
+      ...report,
+      severity,
+      message: `${evidence.text}. ${command} reads every shard, which moves as much as reading one big key.`,
+    };
   }
   let { severity } = evidence;
   // A range is often a window of time, and as small as the window.
-  if (extent !== 'whole' && rank(severity) < rank('error')) severity = extent === 'open' || scopeOf(key.pattern) === 'shared' ? 'info' : 'hint';
+  if (extent !== 'whole' && rank(severity) < rank('error'))
+    severity = extent === 'open' || scopeOf(key.pattern) === 'shared' ? 'info' : 'hint';
   if (severity === 'warning' && !evidence.isKnown && call.guards.includes('local-cache')) severity = 'info';
   return { ...report, severity, message: `${evidence.text}. ${command} ${action}, and blocks Redis meanwhile.` };
 }

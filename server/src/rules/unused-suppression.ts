@@ -19,8 +19,14 @@ export function unusedAmong(comments: SuppressionComment[], findings: Finding[],
   return comments.flatMap((comment): Report[] => {
     const note = (message: string): Report[] => [{ severity: 'info', at: comment.at, message }];
     if (comment.rules.length === 0) return note('This suppression names no rule. Write `keyheat-ignore RULE: reason`.');
-    const unused = comment.rules.find((rule) => !dormant.includes(rule) && !findings.some((finding) => finding.rule === rule && suppresses(comment, finding)));
+    const unused = comment.rules.find(
+      (rule) => !dormant.includes(rule) && !findings.some((finding) => finding.rule === rule && suppresses(comment, finding)),
+    );
     if (unused === undefined) return [];
-    return note(known.includes(unused) ? `There is no ${code(unused)} finding here to suppress.` : `There is no rule called ${code(unused)}.`);
+    return note(
+      known.includes(unused)
+        ? `There is no ${code(unused)} finding here to suppress.`
+        : `There is no rule called ${code(unused)}.`,
+    );
   });
 }

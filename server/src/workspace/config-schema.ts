@@ -62,7 +62,9 @@ export function parseConfig(file: string, text: string, ruleIds: readonly string
   const json: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   if (errors[0]) {
     const at = locationIn(file, text, errors[0]);
-    const cause = printParseErrorCode(errors[0].error).replace(/\B[A-Z]/g, ' $&').toLowerCase();
+    const cause = printParseErrorCode(errors[0].error)
+      .replace(/\B[A-Z]/g, ' $&')
+      .toLowerCase();
     throw Object.assign(new UserError(`${file}:${at.line} is not valid JSON: ${cause}.`), { at });
   }
   const { localeError } = en();

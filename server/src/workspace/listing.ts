@@ -85,7 +85,13 @@ function isIgnored(path: string, ignores: IgnoreFile[]): boolean {
 /** Whether a listing of `root` would leave `folder` out. */
 export function isLeftOut(root: string, folder: string): boolean {
   if (folder === root || !isInside(root, folder)) return false;
-  if (folder.slice(root.length + 1).split('/').some((name) => NEVER_SOURCE.test(name))) return true;
+  if (
+    folder
+      .slice(root.length + 1)
+      .split('/')
+      .some((name) => NEVER_SOURCE.test(name))
+  )
+    return true;
   const above = ancestorsOf(folder).filter((parent) => isInside(root, parent) && exists(`${parent}/.gitignore`));
   return isIgnored(`${folder}/`, above.map(ignoreFileIn));
 }

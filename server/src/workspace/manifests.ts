@@ -42,7 +42,8 @@ export class Manifests {
     for (const path of settings) {
       if (!path.endsWith('/package.json')) continue;
       const json = this.json<PackageJson>(path);
-      if (typeof json.name === 'string' && !this.byName.has(json.name)) this.byName.set(json.name, { folder: folderOf(path), json });
+      if (typeof json.name === 'string' && !this.byName.has(json.name))
+        this.byName.set(json.name, { folder: folderOf(path), json });
     }
   }
 
@@ -77,7 +78,9 @@ export class Manifests {
     return cached(this.mappingsOfFolder, folder, () => {
       const own = [`${folder}/tsconfig.json`, `${folder}/jsconfig.json`].filter((path) => this.settings.has(path));
       const referenced = own.flatMap((path) => [this.json<TsConfig>(path).references ?? []].flat());
-      const siblings = referenced.map((reference) => posix.join(folder, String(reference?.path))).filter((path) => path.endsWith('.json'));
+      const siblings = referenced
+        .map((reference) => posix.join(folder, String(reference?.path)))
+        .filter((path) => path.endsWith('.json'));
       const inherited = this.mappingsOf(folder);
       return own.length === 0 ? inherited : [...[...own, ...siblings].map((path) => this.mappingOf(path)), ...inherited];
     });
@@ -87,7 +90,8 @@ export class Manifests {
     const chain = [path];
     for (const current of chain) {
       const parents = [this.json<TsConfig>(current).extends ?? []].flat().reverse();
-      for (const parent of parents.flatMap((name) => this.extended(current, String(name)))) if (!chain.includes(parent)) chain.push(parent);
+      for (const parent of parents.flatMap((name) => this.extended(current, String(name))))
+        if (!chain.includes(parent)) chain.push(parent);
     }
     const options = chain.map((file) => ({ folder: folderOf(file), ...this.json<TsConfig>(file).compilerOptions }));
     const withBase = options.find(({ baseUrl }) => typeof baseUrl === 'string');

@@ -41,11 +41,15 @@ export class Resolver {
   resolve(from: string, specifier: string): string[] {
     if (specifier.startsWith('.')) {
       const folder = folderOf(from);
-      return cached(cached(this.relative, folder, () => new Map<string, string[]>()), specifier, () => {
-        const path = posix.join(folder, specifier);
-        const file = specifier.includes('*') ? this.redisDriverAt(path) : (this.fileAt(path) ?? this.entryOfFolder(path));
-        return file ? [file] : [];
-      });
+      return cached(
+        cached(this.relative, folder, () => new Map<string, string[]>()),
+        specifier,
+        () => {
+          const path = posix.join(folder, specifier);
+          const file = specifier.includes('*') ? this.redisDriverAt(path) : (this.fileAt(path) ?? this.entryOfFolder(path));
+          return file ? [file] : [];
+        },
+      );
     }
     const { mappings, own, known } = cached(this.scopes, from, () => this.scopeOf(from));
     const file = cached(known, specifier, () => this.resolveBare(specifier, mappings, own));
@@ -56,7 +60,11 @@ export class Resolver {
   private scopeOf(file: string): Scope {
     const mappings = this.manifests.mappingsOf(file);
     const [own] = this.manifests.packagesOf(file);
-    return cached(cached(this.bare, mappings, () => new Map<string | undefined, Scope>()), own?.folder, () => ({ mappings, own, known: new Map() }));
+    return cached(
+      cached(this.bare, mappings, () => new Map<string | undefined, Scope>()),
+      own?.folder,
+      () => ({ mappings, own, known: new Map() }),
+    );
   }
 
   private resolveBare(specifier: string, mappings: PathMapping[], own: Package | undefined): string | undefined {
@@ -67,8 +75,12 @@ export class Resolver {
       this.firstOf(mappings.flatMap(({ paths }) => paths.flatMap(([pattern, targets]) => mapped(specifier, pattern, targets)))) ??
       (own && specifier.startsWith('#') ? this.inPackage(own, specifier) : undefined) ??
       (workspacePackage && this.inPackage(workspacePackage, subpath ? `./${subpath}` : '.')) ??
-      (own?.json.dependencies?.[name] ? undefined : this.firstOf(mappings.flatMap(({ baseUrl }) => (baseUrl ? posix.join(baseUrl, specifier) : [])))) ??
-      (own && unaliased !== specifier ? this.firstOf(['src/', '', 'app/'].map((base) => `${own.folder}/${base}${unaliased}`)) : undefined)
+      (own?.json.dependencies?.[name]
+        ? undefined
+        : this.firstOf(mappings.flatMap(({ baseUrl }) => (baseUrl ? posix.join(baseUrl, specifier) : [])))) ??
+      (own && unaliased !== specifier
+        ? this.firstOf(['src/', '', 'app/'].map((base) => `${own.folder}/${base}${unaliased}`))
+        : undefined)
     );
   }
 
@@ -82,9 +94,15 @@ export class Resolver {
       }
     });
     const legacy = entry === '.' ? [json.main, json.module, json.types, 'src', '.'] : [entry, `src/${entry}`];
-    const targets = [...declared, ...legacy].filter((target) => typeof target === 'string').map((target) => posix.normalize(target));
+    const targets = [...declared, ...legacy]
+      .filter((target) => typeof target === 'string')
+      .map((target) => posix.normalize(target));
     const output = /^(?:dist|lib|build|built|out)(?:\/(?:esm|cjs|types|src))?(?=\/|$)/;
-    return this.firstOf(targets.flatMap((target) => [target.replace(output, 'src'), target, target.replace(output, '.')]).map((target) => posix.join(folder, target)));
+    return this.firstOf(
+      targets
+        .flatMap((target) => [target.replace(output, 'src'), target, target.replace(output, '.')])
+        .map((target) => posix.join(folder, target)),
+    );
   }
 
   private entryOfFolder(folder: string): string | undefined {
@@ -100,7 +118,10 @@ export class Resolver {
     const link = this.links.find(([name]) => isInside(name, written) || name.replace(EXTENSION, '') === written);
     const path = link ? link[1] + written.slice(link[0].length) : written;
     if (path.endsWith('/')) return this.byStem.get(`${path}index`);
-    return this.byStem.get(path) ?? (this.files.has(path) ? path : (this.byStem.get(path.replace(EXTENSION, '')) ?? this.byStem.get(`${path}/index`)));
+    return (
+      this.byStem.get(path) ??
+      (this.files.has(path) ? path : (this.byStem.get(path.replace(EXTENSION, '')) ?? this.byStem.get(`${path}/index`)))
+    );
   }
 
   /** Of a driver chosen at run time, only a Redis one matters. */

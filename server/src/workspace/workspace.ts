@@ -13,8 +13,10 @@ export interface Buffer {
   languageId?: string;
 }
 
-const TEST = /(?:^|\/)(?:__tests__|__mocks__|tests?|test-\w+|\w+-tests?|specs?|e2e|cypress|playwright|fixtures|testing)\/|[.-](?:test|spec|e2e|e2e-spec)\.\w+$|(?:^|\/)test[.-][^/]*$/;
-const SCRIPT = /(?:^|\/)(?:scripts?|bin|cli|migrations?|upgrades?|seeds?|seeders|benchmarks?|bench)\/|^(?:tools|examples?)\/|(?:^|\/)(?:seed|migrate|migrations?)\.\w+$/;
+const TEST =
+  /(?:^|\/)(?:__tests__|__mocks__|tests?|test-\w+|\w+-tests?|specs?|e2e|cypress|playwright|fixtures|testing)\/|[.-](?:test|spec|e2e|e2e-spec)\.\w+$|(?:^|\/)test[.-][^/]*$/;
+const SCRIPT =
+  /(?:^|\/)(?:scripts?|bin|cli|migrations?|upgrades?|seeds?|seeders|benchmarks?|bench)\/|^(?:tools|examples?)\/|(?:^|\/)(?:seed|migrate|migrations?)\.\w+$/;
 const EXTENSIONS: Record<string, string> = { javascript: '.js', javascriptreact: '.jsx', typescriptreact: '.tsx' };
 
 /** One set of files with their settings. When files come or go or a setting changes, a new one replaces it. */
@@ -45,7 +47,10 @@ export class Workspace {
     buffers: ReadonlyMap<string, Buffer>,
   ): Promise<Workspace> {
     const listing = listFiles(roots);
-    const configs = await Configs.load([...listing.settings].filter((path) => path.endsWith('/keyheat.json')), ruleIds);
+    const configs = await Configs.load(
+      [...listing.settings].filter((path) => path.endsWith('/keyheat.json')),
+      ruleIds,
+    );
     return new Workspace(roots, listing, configs, diskTexts, buffers);
   }
 
@@ -82,7 +87,8 @@ export class Workspace {
     const root = this.roots.find((folder) => isInside(folder, path));
     if (!root || isLeftOut(root, folderOf(path))) return 'nothing';
     const name = baseName(path);
-    const isFolder = exists(`${path}/.`) || [...this.listing.sources, ...this.listing.settings].some((file) => isInside(path, file));
+    const isFolder =
+      exists(`${path}/.`) || [...this.listing.sources, ...this.listing.settings].some((file) => isInside(path, file));
     return isFolder || SOURCE_FILE.test(name) || SETTINGS_FILE.test(name) || name === '.gitignore' ? 'listing' : 'nothing';
   }
 
@@ -90,7 +96,8 @@ export class Workspace {
   problems(): Problem[] {
     const problems = [...this.listing.problems];
     this.diskTexts.forEach((text, file) => {
-      if (typeof text !== 'string' && this.files.has(file) && !this.buffers.has(file)) problems.push({ file, message: `The file could not be read: ${text.message}` });
+      if (typeof text !== 'string' && this.files.has(file) && !this.buffers.has(file))
+        problems.push({ file, message: `The file could not be read: ${text.message}` });
     });
     return problems;
   }

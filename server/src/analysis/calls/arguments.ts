@@ -3,7 +3,18 @@ import { keyIndexes, SCRIPT_COMMANDS } from '../../redis/commands';
 import type { Evaluator } from '../evaluate/evaluator';
 import { flatten, itemsOf, itemsOfArguments } from '../evaluate/lists';
 import { computedNames, memberOf } from '../evaluate/members';
-import { constant, isNullish, onlyConstant, onlyNumber, union, UNKNOWN_VALUE, type Argument, type Atom, type Item, type Value } from '../evaluate/values';
+import {
+  constant,
+  isNullish,
+  onlyConstant,
+  onlyNumber,
+  union,
+  UNKNOWN_VALUE,
+  type Argument,
+  type Atom,
+  type Item,
+  type Value,
+} from '../evaluate/values';
 import type { Sent } from './sent';
 
 const COUNTS_ITS_KEYS = /^(?:Z(?:UNION|INTER|DIFF)(?:STORE|CARD)?|SINTERCARD|B?[LZ]MPOP)$/;
@@ -13,7 +24,8 @@ const ANY_KEYS: Item = { value: UNKNOWN_VALUE, many: { source: 'unknown', name: 
 /** The arguments as they go over the wire, without a trailing callback. */
 export function wireItems(ev: Evaluator, args: Argument[]): Item[] {
   const items = flatten(itemsOfArguments(ev, args));
-  const isCallback = (atom: Atom): boolean => atom.kind === 'closure' || (atom.kind === 'unknown' && /^(?:cb|callback|done|fn|next|noop|resolve)$/.test(atom.name));
+  const isCallback = (atom: Atom): boolean =>
+    atom.kind === 'closure' || (atom.kind === 'unknown' && /^(?:cb|callback|done|fn|next|noop|resolve)$/.test(atom.name));
   return items.at(-1)?.value.some(isCallback) ? items.slice(0, -1) : items;
 }
 
@@ -23,7 +35,10 @@ export function plainItems(ev: Evaluator, args: Argument[]): Item[] {
     const expr = 'expr' in argument ? argument.expr : undefined;
     return expr?.kind === 'call' || (expr?.kind === 'reference' && expr.variable.values.every((value) => value.kind === 'call'));
   };
-  return wireItems(ev, args.map((argument) => (isPayload(argument) ? { value: UNKNOWN_VALUE } : argument)));
+  return wireItems(
+    ev,
+    args.map((argument) => (isPayload(argument) ? { value: UNKNOWN_VALUE } : argument)),
+  );
 }
 
 export function wordOf(item: Item | undefined): string {
@@ -36,19 +51,29 @@ function objectsIn(value: Value): Value {
 
 /** The value of an option: the item after its name, or the property of an options object. */
 export function option(ev: Evaluator, items: Item[], ...names: string[]): Value | undefined {
-  const at = items.findIndex((item) => item.value.some((atom) => atom.kind === 'constant' && names.includes(String(atom.value).toUpperCase())));
+  const at = items.findIndex((item) =>
+    item.value.some((atom) => atom.kind === 'constant' && names.includes(String(atom.value).toUpperCase())),
+  );
   if (at >= 0) return items[at + 1]?.value ?? constant(true);
   const objects = objectsIn(items.flatMap((item) => item.value));
   if (objects.length === 0) return undefined;
   const value = union(names.flatMap((name) => [name, name.toLowerCase()]).map((name) => memberOf(ev, objects, name)));
-  const given = value.filter((atom) => !isNullish(atom) && !(atom.kind === 'unknown' && objects.every((object) => object.kind === 'object' && !object.node.isLocal && !object.node.properties.has(atom.name))));
+  const given = value.filter(
+    (atom) =>
+      !isNullish(atom) &&
+      !(
+        atom.kind === 'unknown' &&
+        objects.every((object) => object.kind === 'object' && !object.node.isLocal && !object.node.properties.has(atom.name))
+      ),
+  );
   return given.length > 0 ? given : undefined;
 }
 
 /** Constant arguments, and the names and constant values of options. */
 export function wordsOf(ev: Evaluator, items: Item[]): string[] {
   const wordsIn = (atom: Atom, depth: number): string[] => {
-    if (atom.kind === 'constant') return isNullish(atom) || String(atom.value).length > 24 ? [] : [String(atom.value).toUpperCase()];
+    if (atom.kind === 'constant')
+      return isNullish(atom) || String(atom.value).length > 24 ? [] : [String(atom.value).toUpperCase()];
     // A library's constant is named for its value.
     if (atom.kind === 'unknown' || atom.kind === 'external') return /\b[A-Z]+$/.exec(atom.path ?? '') ?? [];
     if (atom.kind !== 'object' || depth > 1) return [];
@@ -68,7 +93,9 @@ export function keyItems(ev: Evaluator, { command, args }: Sent): Item[] {
   if (command.startsWith('MSET')) return pairedKeys(ev, args);
   if (command.startsWith('XREAD')) return streamKeys(ev, command, args);
   if (COUNTS_ITS_KEYS.test(command)) {
-    const items = wireItems(ev, args).filter(({ value }) => !value.every((atom) => (atom.kind === 'unknown' ? !!atom.number : onlyNumber([atom]) !== undefined)));
+    const items = wireItems(ev, args).filter(
+      ({ value }) => !value.every((atom) => (atom.kind === 'unknown' ? !!atom.number : onlyNumber([atom]) !== undefined)),
+    );
     const end = items.findIndex((item) => ENDS_KEYS.test(wordOf(item)) || objectsIn(item.value).length > 0);
     return asLists(end < 0 ? items : items.slice(0, end));
   }
@@ -84,13 +111,16 @@ export function keyItems(ev: Evaluator, { command, args }: Sent): Item[] {
 function asLists(items: Item[]): Item[] {
   return items.flatMap((item) => {
     const [only] = item.value;
-    return !item.many && item.value.length === 1 && only.kind === 'unknown' && /(?:[^s]s|List|Array)$/.test(only.name) ? itemsOf(item.value) : item;
+    return !item.many && item.value.length === 1 && only.kind === 'unknown' && /(?:[^s]s|List|Array)$/.test(only.name)
+      ? itemsOf(item.value)
+      : item;
   });
 }
 
 function scriptKeys(ev: Evaluator, args: Argument[]): Item[] {
   const first = ev.argument(args[0]);
-  if (objectsIn(first).length > 0) return [...itemsOf(memberOf(ev, objectsIn(first), 'keys'))].filter(({ value }) => !value.every(isNullish));
+  if (objectsIn(first).length > 0)
+    return [...itemsOf(memberOf(ev, objectsIn(first), 'keys'))].filter(({ value }) => !value.every(isNullish));
   const count = Number(onlyConstant(first) ?? NaN);
   if (Number.isInteger(count)) {
     const items = plainKeys(ev, args.slice(1), count);
@@ -108,8 +138,14 @@ function plainKeys(ev: Evaluator, args: Argument[], count: number): Item[] {
 
 /** The names in `key, value, key, value` or `{ [key]: value }`. */
 export function pairedKeys(ev: Evaluator, args: Argument[]): Item[] {
-  const isValue = (argument: Argument, at: number): boolean => at % 2 === 1 && 'expr' in argument && argument.expr.kind !== 'spread';
-  const items = flatten(wireItems(ev, args.map((argument, at) => (isValue(argument, at) ? { value: UNKNOWN_VALUE } : argument))));
+  const isValue = (argument: Argument, at: number): boolean =>
+    at % 2 === 1 && 'expr' in argument && argument.expr.kind !== 'spread';
+  const items = flatten(
+    wireItems(
+      ev,
+      args.map((argument, at) => (isValue(argument, at) ? { value: UNKNOWN_VALUE } : argument)),
+    ),
+  );
   const objects = objectsIn(items[0]?.value ?? []);
   if (objects.length === 0) {
     if (items.length === 1) return items[0].many ? items : [ANY_KEYS];
@@ -118,9 +154,16 @@ export function pairedKeys(ev: Evaluator, args: Argument[]): Item[] {
   return objects.flatMap((object): Item[] => {
     if (object.kind !== 'object') return [];
     const { properties, computed, spreads } = object.node;
-    const named = [...[...properties.keys()].map((name) => constant(name)), ...computed.map(({ key }) => ev.evaluate(key, object.frame))];
+    const named = [
+      ...[...properties.keys()].map((name) => constant(name)),
+      ...computed.map(({ key }) => ev.evaluate(key, object.frame)),
+    ];
     const assigned = computedNames(ev, object).map((value) => ({ ...ANY_KEYS, value }));
-    return [...named.map((value) => ({ value })), ...assigned, ...(named.length + assigned.length === 0 || spreads.length > 0 ? [ANY_KEYS] : [])];
+    return [
+      ...named.map((value) => ({ value })),
+      ...assigned,
+      ...(named.length + assigned.length === 0 || spreads.length > 0 ? [ANY_KEYS] : []),
+    ];
   });
 }
 

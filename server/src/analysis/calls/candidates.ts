@@ -14,7 +14,8 @@ import { customCommands } from './sent';
 export function namedFiles(ev: Evaluator): string[] {
   const { program } = ev;
   return ev.ask(program, 'named files', 'look-up', [], () => {
-    const isApplicable = (file: string): boolean => program.workspace.roleOf(file) !== 'test' || program.has(file, 'names-client');
+    const isApplicable = (file: string): boolean =>
+      program.workspace.roleOf(file) !== 'test' || program.has(file, 'names-client');
     const custom = [...customCommands(ev).keys()];
     return [
       ...program.filesWith('may-call', 'mentions-redis').filter(isApplicable),
@@ -32,17 +33,27 @@ export function unnamedUsersOf(ev: Evaluator, file: string): string[] {
 
 function findUnnamedUsers(ev: Evaluator, file: string): string[] {
   const { program } = ev;
-  const isUnnamed = (other: string): boolean => program.workspace.roleOf(other) !== 'test' && !program.has(other, 'mentions-redis') && program.has(other, 'may-call');
+  const isUnnamed = (other: string): boolean =>
+    program.workspace.roleOf(other) !== 'test' && !program.has(other, 'mentions-redis') && program.has(other, 'may-call');
   if (!program.has(file, 'imports-client') && !program.has(file, 'may-export-client')) return [];
   const users = new Set(program.importersOf(file));
-  for (const user of users) if (program.has(user, 'barrel') && users.size < 2000) for (const further of program.importersOf(user)) users.add(further);
+  for (const user of users)
+    if (program.has(user, 'barrel') && users.size < 2000) for (const further of program.importersOf(user)) users.add(further);
   const unnamed = [...users].filter(isUnnamed);
   const names = unnamed.length > 0 ? namesOfClients(ev, program.summary(file)) : [];
   // A barrel may have renamed it.
-  const isRenamed = names.length > 0 && [...users].some((user) => program.has(user, 'barrel') && names.some((name) => program.mentions(user, `${name} as`, 'anywhere')));
-  const importers = unnamed.filter((user) => isRenamed || names.some((name) => name === 'default' || program.mentions(user, name)));
+  const isRenamed =
+    names.length > 0 &&
+    [...users].some(
+      (user) => program.has(user, 'barrel') && names.some((name) => program.mentions(user, `${name} as`, 'anywhere')),
+    );
+  const importers = unnamed.filter(
+    (user) => isRenamed || names.some((name) => name === 'default' || program.mentions(user, name)),
+  );
   // Plain JavaScript hands its client to files that have no need to import anything.
-  const handedTo = program.has(file, 'imports-client') ? program.importsOf(file).filter((other) => /\.[cm]?js$/.test(other) && isUnnamed(other)) : [];
+  const handedTo = program.has(file, 'imports-client')
+    ? program.importsOf(file).filter((other) => /\.[cm]?js$/.test(other) && isUnnamed(other))
+    : [];
   return [...importers, ...handedTo];
 }
 
@@ -55,17 +66,28 @@ function namesOfClients(ev: Evaluator, module: Summary): string[] {
       ...module.assignedExports.map((value): [string, Expr] => ['default', value]),
       ...module.assignedExports.flatMap((value) => (value.kind === 'object' ? [...value.properties] : [])),
       ...[...module.writes].flatMap(([name, writes]) => writes.map(({ value }): [string, Expr] => [name, value])),
-      ...module.classes.flatMap(({ members: own, statics }) => [...own, ...statics].flatMap(([name, values]) => values.map((value): [string, Expr] => [name, value]))),
+      ...module.classes.flatMap(({ members: own, statics }) =>
+        [...own, ...statics].flatMap(([name, values]) => values.map((value): [string, Expr] => [name, value])),
+      ),
     ];
     const gives = (expr: Expr): boolean => ev.afresh(() => ev.evaluate(expr, undefined).some((atom) => givesClient(ev, atom)));
-    return [...new Set(members.filter(([name, value]) => module.exposed.has(name) && !isNamedForRedis(name) && mayBeClient(value) && gives(value)).map(([name]) => name))];
+    return [
+      ...new Set(
+        members
+          .filter(([name, value]) => module.exposed.has(name) && !isNamedForRedis(name) && mayBeClient(value) && gives(value))
+          .map(([name]) => name),
+      ),
+    ];
   });
 }
 
 /** Spares the evaluation of the many exports that nothing in their text ties to a client. */
 function mayBeClient(expr: Expr): boolean {
   const isTied = (part: Expr): boolean => {
-    if (part.kind === 'function') return [...part.returns.map(({ value }) => value), part.returnType].some((value) => value && !(value.kind === 'call' && commandOfMethod(value.name)) && involves(value, isTied, seen));
+    if (part.kind === 'function')
+      return [...part.returns.map(({ value }) => value), part.returnType].some(
+        (value) => value && !(value.kind === 'call' && commandOfMethod(value.name)) && involves(value, isTied, seen),
+      );
     if (part.kind === 'class') return !!part.base && involves(part.base, isTied, seen);
     if (part.kind === 'parameter') return !!part.type && involves(part.type, isTied, seen);
     return /redis|valkey|client|conn|\bkv\b/i.test(part.kind === 'import' ? part.specifier : (nameOf(part) ?? ''));
@@ -96,10 +118,13 @@ function findCandidateSites(ev: Evaluator, module: Summary): CallSite[] {
     if (wrappers.some((wrapper) => `.${wrapper.name}`.endsWith(`.${name}`))) return sites;
     if (Object.hasOwn(OPENS_BATCH, name)) return sites.filter(({ args }) => args.length > 0);
     if (name === '') return sites.filter(({ callee }) => callee.kind === 'index');
-    const isOnNamespace = ({ callee }: CallSite): boolean => callee.kind === 'member' && callee.object.kind === 'member' && /^(?:json|ft|ts|bf)$/.test(callee.object.name);
+    const isOnNamespace = ({ callee }: CallSite): boolean =>
+      callee.kind === 'member' && callee.object.kind === 'member' && /^(?:json|ft|ts|bf)$/.test(callee.object.name);
     return isMethod(name) || (name === 'exec' && module.calls.has('createScript')) ? sites : sites.filter(isOnNamespace);
   });
   const bound = module.boundMethods.filter(({ method }) => isMethod(method));
   const elsewhere = bound.flatMap(({ name }) => filesNaming(ev, { name, homes: [module], isMember: true }));
-  return [...new Set([...own, ...elsewhere.flatMap(({ module: user, names }) => names.flatMap((name) => user.calls.get(name) ?? []))])].filter((site) => !site.isNew);
+  return [
+    ...new Set([...own, ...elsewhere.flatMap(({ module: user, names }) => names.flatMap((name) => user.calls.get(name) ?? []))]),
+  ].filter((site) => !site.isNew);
 }

@@ -5,7 +5,18 @@ import { commandInfo, SCRIPT_COMMANDS } from '../../redis/commands';
 import type { Evaluator } from '../evaluate/evaluator';
 import { isIdName } from '../evaluate/naming';
 import { concatenate } from '../evaluate/text';
-import { constant, onlyNumber, union, unknown, UNKNOWN_VALUE, type Atom, type Flaw, type Item, type Unknown, type Value } from '../evaluate/values';
+import {
+  constant,
+  onlyNumber,
+  union,
+  unknown,
+  UNKNOWN_VALUE,
+  type Atom,
+  type Flaw,
+  type Item,
+  type Unknown,
+  type Value,
+} from '../evaluate/values';
 import type { LuaPiece } from '../summary/lua';
 import type { Span } from '../summary/types';
 import { keyItems, option, plainItems, wireItems, wordsOf } from './arguments';
@@ -14,7 +25,10 @@ import { membersOf } from './members';
 import { patternsOf, textsOf } from './patterns';
 import type { Sent } from './sent';
 
-export interface Description extends Pick<Call, 'command' | 'form' | 'keys' | 'words' | 'members' | 'extent' | 'count' | 'items'> {
+export interface Description extends Pick<
+  Call,
+  'command' | 'form' | 'keys' | 'words' | 'members' | 'extent' | 'count' | 'items'
+> {
   /** For a command in a script: where it is written. */
   inScript?: Span;
   /** `whole`: a caller supplies the key. `suffix`: a caller supplies the end of it, and may mean that as a key. */
@@ -26,8 +40,10 @@ export interface Description extends Pick<Call, 'command' | 'form' | 'keys' | 'w
   flaws: Flaw[];
 }
 
-const VARIADIC = /^(?:M[GS]ET|DEL|UNLINK|EXISTS|H(?:MGET|DEL|M?SET)|[LR]PUSH|S(?:ADD|REM|MISMEMBER|UNION|INTER)|Z(?:ADD|REM|MSCORE)|PFADD|XDEL|XACK|JSON\.MGET)$/;
-const HAS_OPTIONS = /^(?:SET|GETEX|XADD|XTRIM|ZADD|P?EXPIRE\w*|\w*SCAN|Z\w*RANGE\w*|X\w*RANGE|LTRIM|FLUSH\w+|CONFIG|MEMORY|[LRS]POP|HINCRBY)$/;
+const VARIADIC =
+  /^(?:M[GS]ET|DEL|UNLINK|EXISTS|H(?:MGET|DEL|M?SET)|[LR]PUSH|S(?:ADD|REM|MISMEMBER|UNION|INTER)|Z(?:ADD|REM|MSCORE)|PFADD|XDEL|XACK|JSON\.MGET)$/;
+const HAS_OPTIONS =
+  /^(?:SET|GETEX|XADD|XTRIM|ZADD|P?EXPIRE\w*|\w*SCAN|Z\w*RANGE\w*|X\w*RANGE|LTRIM|FLUSH\w+|CONFIG|MEMORY|[LRS]POP|HINCRBY)$/;
 
 export function describe(ev: Evaluator, sent: Sent): Description[] {
   const { command, args, form } = sent;
@@ -37,14 +53,25 @@ export function describe(ev: Evaluator, sent: Sent): Description[] {
   const holes = texts.flatMap(({ parts }) => parts.filter((part) => typeof part !== 'string'));
   const skipped = command === 'SET' ? 2 : /^(?:SCAN|FLUSH|CONFIG|MEMORY)/.test(command) ? 0 : 1;
   const options = HAS_OPTIONS.test(command) ? plainItems(ev, args.slice(skipped)) : [];
-  const rest = info.adds === 'fields' || command === 'MSET' ? plainItems(ev, args.slice(1)) : VARIADIC.test(command) && keyed.length === 1 && !keyed[0].many ? wireItems(ev, args.slice(1)) : [];
+  const rest =
+    info.adds === 'fields' || command === 'MSET'
+      ? plainItems(ev, args.slice(1))
+      : VARIADIC.test(command) && keyed.length === 1 && !keyed[0].many
+        ? wireItems(ev, args.slice(1))
+        : [];
   const many = VARIADIC.test(command) ? [...keyed, ...rest].flatMap((item) => item.many ?? []) : [];
   const count = command.endsWith('SCAN') ? option(ev, options, 'COUNT') : undefined;
   const description: Description = {
     command,
     form,
     keys: keyed.flatMap(({ value, many }, position) =>
-      patternsOf(value).map((pattern): KeyUse => ({ pattern, access: position > 0 ? (info.others ?? info.access) : info.access, type: info.type, position, many: !!many })),
+      patternsOf(value).map((pattern): KeyUse => ({
+        pattern,
+        access: position > 0 ? (info.others ?? info.access) : info.access,
+        type: info.type,
+        position,
+        many: !!many,
+      })),
     ),
     words: wordsOf(ev, options),
     members: membersOf(ev, sent, holes.some(({ varies }) => varies) || !!keyed[0]?.many),
@@ -53,7 +80,9 @@ export function describe(ev: Evaluator, sent: Sent): Description[] {
     items: many.find(({ source }) => source !== 'fixed' && source !== 'unknown') ?? many.find(({ source }) => source !== 'fixed'),
     passes: (['whole', 'suffix'] as const).find((kind) => texts.some(({ parts }) => passing(parts) === kind)),
     isVague: holes.some((hole) => hole.origin === 'general' || isOpenChoice(hole)),
-    hangsOnCallers: many.some(({ source }) => source === 'parameter') || ((!!info.returns || !!info.adds) && plainItems(ev, args.slice(1, 4)).some(({ value }) => value.some(isOpenChoice))),
+    hangsOnCallers:
+      many.some(({ source }) => source === 'parameter') ||
+      ((!!info.returns || !!info.adds) && plainItems(ev, args.slice(1, 4)).some(({ value }) => value.some(isOpenChoice))),
     flaws: [...holes, ...texts.map(({ atom }) => atom.pickedBy)].flatMap((hole) => hole?.flaw ?? []),
   };
   return SCRIPT_COMMANDS.test(command) ? [description, ...scriptCommands(ev, ev.argument(args[0]), keyed)] : [description];
@@ -68,7 +97,11 @@ function passing(parts: readonly (string | Unknown)[]): Description['passes'] {
   if (typeof last !== 'object' || !last.isOpen) return undefined;
   if (parts.length === 1) return 'whole';
   if (isIdName(last.name) || last.origin === 'time') return undefined;
-  return !parts.some((part) => typeof part === 'string' && isTelling(part)) ? 'whole' : /key|pattern/i.test(last.name) ? 'suffix' : undefined;
+  return !parts.some((part) => typeof part === 'string' && isTelling(part))
+    ? 'whole'
+    : /key|pattern/i.test(last.name)
+      ? 'suffix'
+      : undefined;
 }
 
 function scriptCommands(ev: Evaluator, script: Value, keys: Item[]): Description[] {
@@ -76,13 +109,16 @@ function scriptCommands(ev: Evaluator, script: Value, keys: Item[]): Description
   const valueOf = (piece: LuaPiece): Value => {
     if (typeof piece === 'string') return constant(piece);
     if (piece.from !== 'KEYS') return unknown(piece.from === 'other' ? piece.name : 'ARGV');
-    const key = piece.index > 0 ? (keys[piece.index - 1] ?? keys.find((item) => item.many))?.value : union(keys.map((item) => item.value));
+    const key =
+      piece.index > 0 ? (keys[piece.index - 1] ?? keys.find((item) => item.many))?.value : union(keys.map((item) => item.value));
     return key?.length ? key : UNKNOWN_VALUE;
   };
   return [...literals].flatMap((literal) =>
     (('script' in literal && literal.script) || []).flatMap(({ command, args, start, end }) => {
       if (SCRIPT_COMMANDS.test(command)) return [];
-      const values = args.map((pieces) => ({ value: pieces.length === 1 ? valueOf(pieces[0]) : concatenate(pieces.map(valueOf)) }));
+      const values = args.map((pieces) => ({
+        value: pieces.length === 1 ? valueOf(pieces[0]) : concatenate(pieces.map(valueOf)),
+      }));
       return { ...describe(ev, { command, args: values, form: 'lua' })[0], inScript: { module: literal.module, start, end } };
     }),
   );

@@ -16,11 +16,16 @@ export function extentOf(ev: Evaluator, command: string, args: Argument[]): Call
   if (returns === 'all') return 'whole';
   const items = plainItems(ev, args.slice(1));
   // GLIDE takes a range as one object.
-  const range = items[0]?.value.some((atom) => atom.kind === 'object' && atom.node.properties.has('start')) ? items[0] : undefined;
-  const [from, to, ...rest] = range ? [...['start', 'end'].map((name): Item => ({ value: memberOf(ev, range.value, name) })), ...items] : items;
+  const range = items[0]?.value.some((atom) => atom.kind === 'object' && atom.node.properties.has('start'))
+    ? items[0]
+    : undefined;
+  const [from, to, ...rest] = range
+    ? [...['start', 'end'].map((name): Item => ({ value: memberOf(ev, range.value, name) })), ...items]
+    : items;
   if (!from || !to || from.many || to.many) return 'bounded';
   const isByValue = wordsOf(ev, rest).some((word) => /^BY_?(?:SCORE|LEX)$/.test(word)) || !!option(ev, rest, 'BY');
-  if (returns === 'by-rank' && !isByValue) return !can(to, /^-1$/) || can(from, /^-/) || from.value.some(isNegated) ? 'bounded' : can(from, /^0$/) ? 'whole' : 'tail';
+  if (returns === 'by-rank' && !isByValue)
+    return !can(to, /^-1$/) || can(from, /^-/) || from.value.some(isNegated) ? 'bounded' : can(from, /^0$/) ? 'whole' : 'tail';
   if (isLimited(ev, returns, rest)) return 'bounded';
   const [low, high] = [LOWEST, HIGHEST].map((end) => can(from, end) || can(to, end));
   return low && high ? 'whole' : low ? 'open' : high ? 'tail' : 'bounded';
@@ -32,7 +37,8 @@ function isNegated(atom: Atom): boolean {
 
 function can({ value }: Item, pattern: RegExp): boolean {
   return value.some((atom) => {
-    if (atom.kind === 'external') return /INFINITY$/i.test(atom.path) && pattern.test(/NEGATIVE/i.test(atom.path) ? '-INF' : '+INF');
+    if (atom.kind === 'external')
+      return /INFINITY$/i.test(atom.path) && pattern.test(/NEGATIVE/i.test(atom.path) ? '-INF' : '+INF');
     return atom.kind === 'constant' && pattern.test(String(atom.value).toUpperCase());
   });
 }
@@ -44,5 +50,7 @@ function isLimited(ev: Evaluator, returns: string, options: Item[]): boolean {
   const limit = option(ev, options, 'LIMIT', 'COUNT');
   if (limit) return !isAll(limit) && !isAll(memberOf(ev, limit, 'count'));
   // Options that cannot be read may hold a limit. Upstash takes a stream's count as a bare number.
-  return options.some(({ value }) => value.some((atom) => atom.kind === 'unknown' || (returns === 'by-id' && atom.kind === 'constant' && !isNullish(atom))));
+  return options.some(({ value }) =>
+    value.some((atom) => atom.kind === 'unknown' || (returns === 'by-id' && atom.kind === 'constant' && !isNullish(atom))),
+  );
 }

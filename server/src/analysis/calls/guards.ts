@@ -9,24 +9,33 @@ export const guardsOf = perObject((site: CallSite): Call['guards'] => {
   for (let guard = site.guard; guard; guard = guard.parent) conditions.push(guard);
   const isTested = (matches: (part: Expr) => boolean): boolean => conditions.some(({ test }) => involves(test, matches));
   const guards: Call['guards'] = [];
-  if (isTested((part) => /cluster/i.test(nameOf(part) ?? '') && !(part.kind === 'call' && part.isNew) && part.kind !== 'import') || isCalledBack(site.fn, /BySlot/)) guards.push('cluster');
+  if (
+    isTested((part) => /cluster/i.test(nameOf(part) ?? '') && !(part.kind === 'call' && part.isNew) && part.kind !== 'import') ||
+    isCalledBack(site.fn, /BySlot/)
+  )
+    guards.push('cluster');
   if (conditions.some(({ test, holds }) => meansTest(test, holds))) guards.push('test');
 
   // A cache is something that outlives the call, is looked at first, and is filled by the same function.
   const stores = hostOf(site.fn)?.stores?.filter((holder) => holder !== holderOf(site.callee)) ?? [];
-  const isStored = (part: Expr): boolean => (part.kind === 'member' || (part.kind === 'reference' && part.variable.owner !== site.fn)) && stores.includes(holderOf(part));
+  const isStored = (part: Expr): boolean =>
+    (part.kind === 'member' || (part.kind === 'reference' && part.variable.owner !== site.fn)) && stores.includes(holderOf(part));
   const receiver = receiverOf(site);
   const isWrapped = receiver?.kind === 'call' && /^with\w*(?:Cache|Copies)\d*$/.test(receiver.name);
-  if (isWrapped || (stores.length > 0 && isTested(isStored)) || isCalledBack(site.fn, /memo|cache|remember|once|lru/i)) guards.push('local-cache');
+  if (isWrapped || (stores.length > 0 && isTested(isStored)) || isCalledBack(site.fn, /memo|cache|remember|once|lru/i))
+    guards.push('local-cache');
   return guards;
 });
 
 /** Whether a condition, holding or failing, shows that this is a test environment. */
 function meansTest(test: Expr, holds: boolean): boolean {
   if (test.kind === 'unary' && test.operator === '!') return meansTest(test.operand, !holds);
-  if (test.kind === 'binary' && /^(?:&&|\|\|)$/.test(test.operator)) return meansTest(test.left, holds) || meansTest(test.right, holds);
+  if (test.kind === 'binary' && /^(?:&&|\|\|)$/.test(test.operator))
+    return meansTest(test.left, holds) || meansTest(test.right, holds);
   const isAboutTests = (part: Expr): boolean =>
-    part.kind === 'literal' ? /^test(?:ing)?$/.test(String(part.value)) : /^(?:is_?test\w*|\w*test_?(?:env|mode)\w*|vitest|jest\w*)$/i.test(nameOf(part) ?? '');
+    part.kind === 'literal'
+      ? /^test(?:ing)?$/.test(String(part.value))
+      : /^(?:is_?test\w*|\w*test_?(?:env|mode)\w*|vitest|jest\w*)$/i.test(nameOf(part) ?? '');
   return holds !== (test.kind === 'binary' && test.operator.startsWith('!')) && involves(test, isAboutTests);
 }
 

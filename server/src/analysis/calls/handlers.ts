@@ -10,7 +10,8 @@ export interface Handler {
 }
 
 const HTTP_METHOD = /^(?:GET|POST|PUT|PATCH|DELETE|HEAD)$/;
-const DECORATOR = /^(?:Get|Post|Put|Patch|Delete|All|Sse|Query|Mutation|ResolveField|SubscribeMessage|MessagePattern|GrpcMethod)$/;
+const DECORATOR =
+  /^(?:Get|Post|Put|Patch|Delete|All|Sse|Query|Mutation|ResolveField|SubscribeMessage|MessagePattern|GrpcMethod)$/;
 const ROUTER = /^(?:this\.)?\w*(?:app|router|routes?|server|fastify|api|hono|instance)\b/i;
 
 /** The handler that a call sets up, if it is one that takes handlers: `router.get('/cart', ...)`. */
@@ -18,14 +19,22 @@ export function registeredBy(first: CallSite | undefined, config: Config): Handl
   for (let call = first, depth = 0; call && depth < 4; call = call.passedTo, depth++) {
     const route = routeIn(call);
     const path = pathOf(call.callee);
-    const isRoute = /^(?:get|post|put|patch|delete|del|all|use|route|ws)$/.test(call.name) && (route.startsWith('/') || ROUTER.test(path));
-    const isProcedure = /^(?:query|mutation|subscription|handler|action)$/.test(call.name) && /procedure|^t\.|client\./i.test(path) && call.args.length === 1;
-    const isSocket = call.name === 'on' && /^(?:this\.)?(?:socket|ws|wss|io)\./.test(path) && !/^(?:error|close|disconnect|open|listening)/.test(route);
+    const isRoute =
+      /^(?:get|post|put|patch|delete|del|all|use|route|ws)$/.test(call.name) && (route.startsWith('/') || ROUTER.test(path));
+    const isProcedure =
+      /^(?:query|mutation|subscription|handler|action)$/.test(call.name) &&
+      /procedure|^t\.|client\./i.test(path) &&
+      call.args.length === 1;
+    const isSocket =
+      call.name === 'on' &&
+      /^(?:this\.)?(?:socket|ws|wss|io)\./.test(path) &&
+      !/^(?:error|close|disconnect|open|listening)/.test(route);
     const isHook = call.name === 'addHook' && /^(?:onRequest|pre)/.test(route);
     const isServer = /^(?:createServer|serve|defineEventHandler|eventHandler|createMiddleware)$/.test(call.name);
     const isExported = !call.fn && HTTP_METHOD.test(call.assignedTo ?? '');
     const isConfigured = config.entryPoints.some((name) => `.${path}`.endsWith(`.${name}`));
-    if (isRoute || isProcedure || isSocket || isHook || isServer || isExported || isConfigured) return { at: call, label: `${isSocket ? '' : route} ${call.assignedTo ?? ''} ${fileLabel(call)}` };
+    if (isRoute || isProcedure || isSocket || isHook || isServer || isExported || isConfigured)
+      return { at: call, label: `${isSocket ? '' : route} ${call.assignedTo ?? ''} ${fileLabel(call)}` };
   }
   return undefined;
 }
@@ -45,12 +54,16 @@ export function handlerOf(fn: Fn, config: Config): Handler | undefined {
     (/^req(?:uest)?$/.test(first) && /^(?:res|response|reply|h)$/.test(second)) ||
     (/^(?:ctx|c|context)$/.test(first) && second === 'next') ||
     (!!memberOf?.decorators && /^(?:canActivate|intercept)$/.test(name)) ||
-    HTTP_METHOD.test(name) && (isExport || first.startsWith('req')) ||
+    (HTTP_METHOD.test(name) && (isExport || first.startsWith('req'))) ||
     (isExport && (/^(?:getServerSideProps|middleware|loader)$/.test(name) || module.marker === 'server-actions')) ||
-    (isExport && /\/pages\/api\/|\/(?:page|layout|middleware)\.[jt]sx?$/.test(module.file) && (name === 'default' || !module.exports.has(name))) ||
+    (isExport &&
+      /\/pages\/api\/|\/(?:page|layout|middleware)\.[jt]sx?$/.test(module.file) &&
+      (name === 'default' || !module.exports.has(name))) ||
     config.entryPoints.includes(name);
   if (!isHandler) return undefined;
-  const routes = [decorator, ...(memberOf?.decorators ?? [])].map((call) => (call && !/Message/.test(call.name) ? routeIn(call) : ''));
+  const routes = [decorator, ...(memberOf?.decorators ?? [])].map((call) =>
+    call && !/Message/.test(call.name) ? routeIn(call) : '',
+  );
   const route = routes.filter(Boolean).reverse().join('/');
   return { at: { module, start: fn.start, end: fn.start }, label: `${route} ${decorator ? '' : name} ${fileLabel(fn)}` };
 }
@@ -62,17 +75,23 @@ function routeIn({ args: [first] }: CallSite): string {
 
 /** The end of a file's path, which is the route in frameworks that route by file. */
 function fileLabel({ module }: Span): string {
-  return /\/(?:app|api|pages|routes|controllers)\/(?!.*\/src\/).*$/.exec(module.file)?.[0] ?? module.file.slice(module.file.lastIndexOf('/'));
+  return (
+    /\/(?:app|api|pages|routes|controllers)\/(?!.*\/src\/).*$/.exec(module.file)?.[0] ??
+    module.file.slice(module.file.lastIndexOf('/'))
+  );
 }
 
 /** Health checks, administration and scheduled work come seldom, however popular the service. */
 export function isSeldomCalled({ label }: Handler): boolean {
   // `/status` is about the service, but `/orders/:id/status` is about an order.
-  const isProbe = /(?:^|\s)\/?(?:(?:app|pages|routes|controllers|api|v\d|_|-)\/)*(?:status|ready|readyz|livez|ping|metrics|internal)(?:$|[\s/.])/i;
+  const isProbe =
+    /(?:^|\s)\/?(?:(?:app|pages|routes|controllers|api|v\d|_|-)\/)*(?:status|ready|readyz|livez|ping|metrics|internal)(?:$|[\s/.])/i;
   return /health|readiness|liveness|admin|\bcron|\bdebug/i.test(label) || isProbe.test(label);
 }
 
 /** Things that a user does now and then, however often they visit. */
 export function isOccasional({ label }: Handler): boolean {
-  return /sign-?up|regist|log-?in|log-?out|otp|verif|passw|oauth|callback|invit|install|import|export|retry|delete|remove|moderat|\bban|\bmute|settings|sitemap|flush/i.test(label);
+  return /sign-?up|regist|log-?in|log-?out|otp|verif|passw|oauth|callback|invit|install|import|export|retry|delete|remove|moderat|\bban|\bmute|settings|sitemap|flush/i.test(
+    label,
+  );
 }

@@ -9,9 +9,11 @@ import { patternsOf } from './patterns';
 import type { Sent } from './sent';
 
 /** A value called this is usually one of a few, though the code does not say so. */
-const CATEGORY = /(?:type|kind|status|state|field|prop|property|attr|attribute|category|level|tier|metric|stat|counter|currency|country|region|locale|lang|language|method|role|reason|action|event|feature|flag|setting|option|provider|model|plan|platform|variant|reaction|emoji|queue)(?:_?(?:name|key|code))?$|^(?:name|key|k|)$/i;
+const CATEGORY =
+  /(?:type|kind|status|state|field|prop|property|attr|attribute|category|level|tier|metric|stat|counter|currency|country|region|locale|lang|language|method|role|reason|action|event|feature|flag|setting|option|provider|model|plan|platform|variant|reaction|emoji|queue)(?:_?(?:name|key|code))?$|^(?:name|key|k|)$/i;
 
-const SAYS_NOTHING = /^(?:|values?|val|member|key|item|data|entry|element|stringify|toString|String|ARGV|now|get|random|join|replace|parse\w*|to[A-Z]\w*|\w)$/;
+const SAYS_NOTHING =
+  /^(?:|values?|val|member|key|item|data|entry|element|stringify|toString|String|ARGV|now|get|random|join|replace|parse\w*|to[A-Z]\w*|\w)$/;
 
 /** What a command adds to a collection. */
 export function membersOf(ev: Evaluator, { command, args }: Sent, keyVaries: boolean): Members | undefined {
@@ -22,11 +24,18 @@ export function membersOf(ev: Evaluator, { command, args }: Sent, keyVaries: boo
   const items = memberItems(ev, adds, args.slice(1));
   const atoms = items.flatMap(({ value }) => value).flatMap((atom) => (atom.kind === 'unknown' && atom.declared) || atom);
   const holes = atoms.flatMap(holesIn).filter((hole) => !hole.shard);
-  const values = atoms.flatMap((atom) => (atom.kind === 'unknown' ? (atom.identity ?? []) : atom.kind === 'text' ? patternsOf([atom])[0].glob : []));
+  const values = atoms.flatMap((atom) =>
+    atom.kind === 'unknown' ? (atom.identity ?? []) : atom.kind === 'text' ? patternsOf([atom])[0].glob : [],
+  );
   // Many in one command, or one in each round of a loop that stays on the same key.
-  const bulk = items.some(({ many }) => many && many.source !== 'fixed') || (!keyVaries && !items.some(({ many }) => many) && holes.some(({ varies }) => varies));
+  const bulk =
+    items.some(({ many }) => many && many.source !== 'fixed') ||
+    (!keyVaries && !items.some(({ many }) => many) && holes.some(({ varies }) => varies));
   // A list takes the same value any number of times.
-  const varying = type === 'list' ? (holes[0] ?? { name: '' }) : holes.find((hole) => hole.origin !== 'setting' && !isCategory(hole, type === 'hash'));
+  const varying =
+    type === 'list'
+      ? (holes[0] ?? { name: '' })
+      : holes.find((hole) => hole.origin !== 'setting' && !isCategory(hole, type === 'hash'));
   if (varying) return { kind: 'runtime', name: SAYS_NOTHING.test(varying.name) ? undefined : varying.name, bulk, values };
   return { kind: holes.length > 0 ? 'unknown' : 'fixed' };
 }
@@ -34,7 +43,8 @@ export function membersOf(ev: Evaluator, { command, args }: Sent, keyVaries: boo
 function isCategory({ name, path = '', origin, isPropertyName }: Unknown, isField: boolean): boolean {
   // An object copied field by field is a record, unless its names are called ids.
   if (isField && isPropertyName && !isIdName(name)) return true;
-  if (origin === 'time') return /^get(?:UTC)?(?:Minutes|Hours|Day|Date|Month)$/.test(path) || (isField && /hour|minute/i.test(name));
+  if (origin === 'time')
+    return /^get(?:UTC)?(?:Minutes|Hours|Day|Date|Month)$/.test(path) || (isField && /hour|minute/i.test(name));
   return CATEGORY.test(name) && (isField || !/^(?:name|key|k|event|action|)$/i.test(name));
 }
 
@@ -52,7 +62,12 @@ function memberItems(ev: Evaluator, layout: string, args: Sent['args']): Item[] 
   const described = items.flatMap(({ value, many }): Item[] => {
     const objects = value.filter((atom) => atom.kind === 'object' && atom.node.properties.has('score'));
     if (objects.length === 0) return [];
-    return [{ value: ['value', 'member', 'element'].flatMap((name) => memberOf(ev, objects, name)).filter((atom) => !isNullish(atom)), many }];
+    return [
+      {
+        value: ['value', 'member', 'element'].flatMap((name) => memberOf(ev, objects, name)).filter((atom) => !isNullish(atom)),
+        many,
+      },
+    ];
   });
   return described.length > 0 ? described : items.filter(({ value }) => !value.every((atom) => atom.kind === 'object')).slice(-1);
 }

@@ -30,7 +30,9 @@ interface Step {
 }
 
 export function reachOf(ev: Evaluator, origin: CallSite, depth: number): Reach {
-  return ev.ask<Reach>(origin, `reach ${depth}`, 'look-up', { request: 'unknown' }, () => new ReachSearch(ev, origin, depth).run());
+  return ev.ask<Reach>(origin, `reach ${depth}`, 'look-up', { request: 'unknown' }, () =>
+    new ReachSearch(ev, origin, depth).run(),
+  );
 }
 
 /** Inside an `if`, as against merely after an early return. */
@@ -83,14 +85,24 @@ class ReachSearch {
 
   private climb(fn: Fn, step: Step): void {
     const { ev } = this;
-    if (this.seen.has(fn) || START_UP.test(fn.name!) || fn.decorators?.some(({ name }) => /^(?:Cron|Interval|Process)$/.test(name))) return;
+    if (
+      this.seen.has(fn) ||
+      START_UP.test(fn.name!) ||
+      fn.decorators?.some(({ name }) => /^(?:Cron|Interval|Process)$/.test(name))
+    )
+      return;
     if (step.distance >= this.depth || this.seen.size >= MAX_FUNCTIONS) return this.noteUnknown(step);
     this.seen.add(fn);
     const isApplication = (site: Span): boolean => ev.program.workspace.roleOf(site.module.file) !== 'test';
-    const callers = callersOf(ev, fn).map(({ site }) => site).filter(isApplication);
+    const callers = callersOf(ev, fn)
+      .map(({ site }) => site)
+      .filter(isApplication);
     const handedTo = filesUsing(ev, fn)
       .flatMap(({ module, names }) => names.flatMap((name) => module.passed.get(name) ?? []))
-      .filter(({ argument, call }) => isApplication(call) && ev.afresh(() => ev.evaluate(argument, undefined)).some((atom) => isFunction(atom, fn)));
+      .filter(
+        ({ argument, call }) =>
+          isApplication(call) && ev.afresh(() => ev.evaluate(argument, undefined)).some((atom) => isFunction(atom, fn)),
+      );
     // A function that sets a timer for itself polls.
     const timers = [...handedTo.map(({ call }) => call), ...callers.flatMap((site) => site.fn?.passedTo ?? [])];
     for (const timer of timers) if (timer.name === 'setTimeout' && hostOf(timer.fn) === fn) this.noteTimer(timer, step.distance);

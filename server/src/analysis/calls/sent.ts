@@ -7,7 +7,17 @@ import { UNIDENTIFIED_CLIENT } from '../evaluate/clients';
 import type { Evaluator } from '../evaluate/evaluator';
 import { flatten, itemsOf, itemsOfArguments } from '../evaluate/lists';
 import { memberOf } from '../evaluate/members';
-import { constant, isNullish, listOf, onlyNumber, type Argument, type Atom, type ClientValue, type Frame, type Value } from '../evaluate/values';
+import {
+  constant,
+  isNullish,
+  listOf,
+  onlyNumber,
+  type Argument,
+  type Atom,
+  type ClientValue,
+  type Frame,
+  type Value,
+} from '../evaluate/values';
 import { calleeOf } from '../search/callers';
 import { involves, nameOf, pathOf, receiverOf } from '../summary/names';
 import { ANY_PROPERTY, type CallSite, type Expr } from '../summary/types';
@@ -40,12 +50,20 @@ function findClientCall(ev: Evaluator, site: CallSite): ClientCall | undefined {
   const { clients, wrappers } = ev.program.workspace.configs.of(site.module.file);
   const args = argumentsOf(site, undefined);
   const wrapper = wrappers.find(({ name }) => hasPath(site.callee, name));
-  if (wrapper) return { site, clients: [UNIDENTIFIED_CLIENT], methods: [wrapper.command], form: 'wrapper', args: args.slice(wrapper.key) };
+  if (wrapper)
+    return { site, clients: [UNIDENTIFIED_CLIENT], methods: [wrapper.command], form: 'wrapper', args: args.slice(wrapper.key) };
   const receiver = receiverOf(site);
   const methods = site.callee.kind === 'index' ? [] : [site.name];
   const form = site.callee.kind === 'index' ? 'indirect' : 'method';
   const declared = receiver && clients.find(({ name }) => hasPath(receiver, name));
-  if (declared) return { site, clients: [{ kind: 'client', dialect: declared.dialect ?? 'unknown', cluster: declared.cluster ? 'yes' : 'no' }], methods, form, args };
+  if (declared)
+    return {
+      site,
+      clients: [{ kind: 'client', dialect: declared.dialect ?? 'unknown', cluster: declared.cluster ? 'yes' : 'no' }],
+      methods,
+      form,
+      args,
+    };
 
   if (site.callee.kind === 'index') {
     const found = clientsIn(ev, site.callee.object);
@@ -56,9 +74,17 @@ function findClientCall(ev: Evaluator, site: CallSite): ClientCall | undefined {
   if (bound.length > 0) {
     const isPlain = !!receiver && bound.every(({ name }) => name === site.name);
     const names = [...new Set(bound.map(({ name }) => name))];
-    return { site, clients: bound.map(({ client }) => client), methods: names, form: isPlain ? 'method' : 'indirect', args: [...(bound[0].bound ?? []), ...target.args] };
+    return {
+      site,
+      clients: bound.map(({ client }) => client),
+      methods: names,
+      form: isPlain ? 'method' : 'indirect',
+      args: [...(bound[0].bound ?? []), ...target.args],
+    };
   }
-  const isUnresolved = target.callee.every((atom) => atom.kind === 'unknown' || isNullish(atom) || (atom.kind === 'closure' && atom.node.isSignature));
+  const isUnresolved = target.callee.every(
+    (atom) => atom.kind === 'unknown' || isNullish(atom) || (atom.kind === 'closure' && atom.node.isSignature),
+  );
   const guessed = receiver && isUnresolved ? clientsIn(ev, receiver, isDistinctiveCall(site)) : [];
   return guessed.length > 0 ? { site, clients: guessed, methods, form, args } : undefined;
 }
@@ -74,16 +100,20 @@ function clientsIn(ev: Evaluator, receiver: Expr, isDistinctive = false): Client
   if (found.length > 0) return found;
   if (value.some((atom) => isFilledFromClient(ev, atom))) return [UNIDENTIFIED_CLIENT];
   if (!value.some(isOpaque) && !value.every(isNullish)) return [];
-  if (receiver.kind === 'member' && receiver.name === 'json') return clientsIn(ev, receiver.object).map((client) => ({ ...client, namespace: 'JSON.' }));
+  if (receiver.kind === 'member' && receiver.name === 'json')
+    return clientsIn(ev, receiver.object).map((client) => ({ ...client, namespace: 'JSON.' }));
   const opened = batchOpenedBy(ev, receiver);
   if (opened) return opened;
   const names = [nameOf(receiver) ?? '', ...value.map((atom) => (atom.kind === 'external' ? atom.path : ''))];
-  const isClient = isDistinctive || names.some(isNamedForRedis) || (VAGUE_NAME.test(names[0]) && sendsDistinctiveCommand(receiver));
+  const isClient =
+    isDistinctive || names.some(isNamedForRedis) || (VAGUE_NAME.test(names[0]) && sendsDistinctiveCommand(receiver));
   return isClient ? [UNIDENTIFIED_CLIENT] : [];
 }
 
 function isDistinctiveCall({ name, args }: CallSite): boolean {
-  const hasRedisOption = args.some((argument) => argument.kind === 'literal' && /^(?:MATCH|EX|PX|NX)$/.test(String(argument.value)));
+  const hasRedisOption = args.some(
+    (argument) => argument.kind === 'literal' && /^(?:MATCH|EX|PX|NX)$/.test(String(argument.value)),
+  );
   return isDistinctiveMethod(name) || (/^(?:scan|set)$/.test(name) && hasRedisOption);
 }
 
@@ -91,13 +121,16 @@ function isDistinctiveCall({ name, args }: CallSite): boolean {
 function isFilledFromClient(ev: Evaluator, atom: Atom): boolean {
   if (atom.kind !== 'object' && atom.kind !== 'module' && atom.kind !== 'instance') return false;
   const module = atom.kind === 'module' ? atom.node : atom.node.module;
-  const isClient = (part: Expr): boolean => part.kind === 'index' && ev.evaluate(part.object, undefined).some(({ kind }) => kind === 'client');
-  const isOnIt = (target: Expr): boolean => ev.evaluate(target, undefined).some((other) => 'node' in other && other.node === atom.node);
+  const isClient = (part: Expr): boolean =>
+    part.kind === 'index' && ev.evaluate(part.object, undefined).some(({ kind }) => kind === 'client');
+  const isOnIt = (target: Expr): boolean =>
+    ev.evaluate(target, undefined).some((other) => 'node' in other && other.node === atom.node);
   return module.writes.get(ANY_PROPERTY)?.some(({ target, value }) => involves(value, isClient) && isOnIt(target)) ?? false;
 }
 
 function isOpaque(atom: Atom): boolean {
-  if (atom.kind === 'external') return !!atom.isInstance && /redis|valkey/i.test(atom.package) && !/store|adapter|lock|limit/i.test(atom.path);
+  if (atom.kind === 'external')
+    return !!atom.isInstance && /redis|valkey/i.test(atom.package) && !/store|adapter|lock|limit/i.test(atom.path);
   return atom.kind === 'unknown' || (atom.kind === 'object' && atom.node.typeName !== undefined);
 }
 
@@ -105,9 +138,14 @@ function isOpaque(atom: Atom): boolean {
 function batchOpenedBy(ev: Evaluator, receiver: Expr): ClientValue[] | undefined {
   const call = receiver.kind === 'reference' ? receiver.variable.values[0] : receiver;
   const inner = call?.kind === 'call' && receiverOf(call);
-  if (!inner || (inner.kind === 'reference' && receiver.kind === 'reference' && inner.variable.start >= receiver.variable.start)) return undefined;
-  if (!/^(?:multi|pipeline|batch|duplicate)$/.test(call.name)) return commandOfMethod(call.name) ? batchOpenedBy(ev, inner) : undefined;
-  const batch = call.name === 'duplicate' ? undefined : { kind: call.name === 'multi' ? ('transaction' as const) : ('pipeline' as const), at: call };
+  if (!inner || (inner.kind === 'reference' && receiver.kind === 'reference' && inner.variable.start >= receiver.variable.start))
+    return undefined;
+  if (!/^(?:multi|pipeline|batch|duplicate)$/.test(call.name))
+    return commandOfMethod(call.name) ? batchOpenedBy(ev, inner) : undefined;
+  const batch =
+    call.name === 'duplicate'
+      ? undefined
+      : { kind: call.name === 'multi' ? ('transaction' as const) : ('pipeline' as const), at: call };
   const clients = clientsIn(ev, inner);
   return clients.length > 0 ? clients.map((client) => ({ ...client, batch })) : undefined;
 }
@@ -115,7 +153,9 @@ function batchOpenedBy(ev: Evaluator, receiver: Expr): ClientValue[] | undefined
 function sendsDistinctiveCommand(receiver: Expr): boolean {
   if (!('module' in receiver)) return false;
   const path = pathOf(receiver);
-  return [...receiver.module.calls].some(([name, sites]) => isDistinctiveMethod(name) && sites.some((site) => pathOf(receiverOf(site) ?? site) === path));
+  return [...receiver.module.calls].some(
+    ([name, sites]) => isDistinctiveMethod(name) && sites.some((site) => pathOf(receiverOf(site) ?? site) === path),
+  );
 }
 
 /** The commands that a call sends in one run. */
@@ -130,7 +170,8 @@ export function sentBy(ev: Evaluator, call: ClientCall, frame: Frame | undefined
     const custom = customCommands(ev).get(method.replace(/Buffer$/, ''));
     if (custom) return [{ command: 'EVALSHA', args: [...custom, ...args], form: 'custom' }];
     if (RAW_METHODS.test(method)) return rawCommands(ev, args);
-    if (Object.hasOwn(OPENS_BATCH, method)) return itemsOf(ev.argument(args[0])).flatMap(({ value }) => rawCommands(ev, [{ value }]));
+    if (Object.hasOwn(OPENS_BATCH, method))
+      return itemsOf(ev.argument(args[0])).flatMap(({ value }) => rawCommands(ev, [{ value }]));
     const [command, subcommand] = commandOfMethod(method) ?? [];
     return command ? [{ command, args: subcommand ? [{ value: constant(subcommand) }, ...args] : args, form }] : [];
   });
@@ -144,8 +185,13 @@ function stringsIn(value: Value): string[] {
 function rawCommands(ev: Evaluator, args: Argument[]): Sent[] {
   const items = flatten(itemsOfArguments(ev, args));
   // A cluster's sendCommand takes a routing key and a read-only flag first.
-  const at = args.length > 2 && ev.argument(args[2]).every(({ kind }) => kind === 'list') && !stringsIn(items[0].value).some(isCommand) ? 2 : 0;
-  const rest = items.slice(at + 1).map(({ value, many }): Argument => ({ value: many ? listOf(value, many.source, many.name) : value }));
+  const at =
+    args.length > 2 && ev.argument(args[2]).every(({ kind }) => kind === 'list') && !stringsIn(items[0].value).some(isCommand)
+      ? 2
+      : 0;
+  const rest = items
+    .slice(at + 1)
+    .map(({ value, many }): Argument => ({ value: many ? listOf(value, many.source, many.name) : value }));
   const names = stringsIn(items[at]?.value ?? []).filter((name) => isCommand(name) || /^\w+\.\w+$/.test(name));
   return names.map((name) => ({ command: name.toUpperCase(), args: rest, form: 'raw' }));
 }
@@ -158,7 +204,8 @@ export function customCommands(ev: Evaluator): Map<string, Argument[]> {
     for (const module of program.filesWith('defines-commands', 'mentions-redis').map((file) => program.summary(file))) {
       for (const [name, definition] of module.scripts) commands.set(name, scriptArguments(ev, definition));
       for (const { args } of module.calls.get('defineCommand') ?? []) {
-        if (args.length > 1) for (const name of stringsIn(ev.evaluate(args[0], undefined))) commands.set(name, scriptArguments(ev, args[1]));
+        if (args.length > 1)
+          for (const name of stringsIn(ev.evaluate(args[0], undefined))) commands.set(name, scriptArguments(ev, args[1]));
       }
     }
     return commands;
@@ -168,7 +215,9 @@ export function customCommands(ev: Evaluator): Map<string, Argument[]> {
 function scriptArguments(ev: Evaluator, definition: Expr): Argument[] {
   const options = ev.evaluate(definition, undefined);
   const option = (...names: string[]): Value =>
-    names.flatMap((name) => memberOf(ev, options, name)).filter((atom) => (atom.kind === 'constant' || atom.kind === 'text') && !isNullish(atom));
+    names
+      .flatMap((name) => memberOf(ev, options, name))
+      .filter((atom) => (atom.kind === 'constant' || atom.kind === 'text') && !isNullish(atom));
   const count = onlyNumber(option('numberOfKeys', 'NUMBER_OF_KEYS'));
   return [{ value: option('lua', 'SCRIPT') }, ...(count === undefined ? [] : [{ value: constant(count) }])];
 }

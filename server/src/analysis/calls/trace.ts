@@ -59,7 +59,10 @@ export class Trace {
         const owned = this.seekOwner([...chain, caller.site]);
         return caller.isTest ? [] : owned;
       });
-      const own = isComputed && chain.length === 1 ? uniqueBy(supplied, ({ command }) => command).map((first) => ({ ...first, keys: [] })) : descriptions;
+      const own =
+        isComputed && chain.length === 1
+          ? uniqueBy(supplied, ({ command }) => command).map((first) => ({ ...first, keys: [] }))
+          : descriptions;
       for (const description of own) this.record(chain, 'relay', { ...description, keys: withKeysOf(description, supplied) });
       return supplied;
     }
@@ -73,7 +76,8 @@ export class Trace {
   private callersSupplyKey(chain: Chain, descriptions: Description[], callers: Caller[]): boolean {
     if (descriptions.some(({ passes }) => passes === 'whole')) return true;
     const globs = new Set(descriptions.flatMap(({ keys }) => keys.map(({ pattern }) => pattern.glob)));
-    const isNew = (description: Description): boolean => !!description.passes || description.keys.some(({ pattern }) => !globs.has(pattern.glob));
+    const isNew = (description: Description): boolean =>
+      !!description.passes || description.keys.some(({ pattern }) => !globs.has(pattern.glob));
     return callers.some(({ site, isTest }) => !isTest && this.describeFrom([...chain, site]).descriptions.some(isNew));
   }
 
@@ -92,7 +96,8 @@ export class Trace {
 
   private callersAbove(chain: Chain): Caller[] {
     const host = hostOf(chain.at(-1)!.fn);
-    if (host?.name === undefined || host.memberOf?.init === host || chain.length > MAX_WRAPPERS || this.chains > MAX_CHAINS) return [];
+    if (host?.name === undefined || host.memberOf?.init === host || chain.length > MAX_WRAPPERS || this.chains > MAX_CHAINS)
+      return [];
     return callersOf(this.ev, host).filter(({ site, isBinding }) => !isBinding && !chain.includes(site));
   }
 
@@ -118,13 +123,16 @@ export class Trace {
   private enter(site: CallSite, inner: CallSite, frame: Frame | undefined): Frame[] {
     const { ev } = this;
     const fn = hostOf(inner.fn);
-    const closuresIn = ({ callee }: ReturnType<typeof targetsOf>): Closure[] => callee.filter((atom): atom is Closure => atom.kind === 'closure' && atom.node === fn);
+    const closuresIn = ({ callee }: ReturnType<typeof targetsOf>): Closure[] =>
+      callee.filter((atom): atom is Closure => atom.kind === 'closure' && atom.node === fn);
     const anyRun = calleeOf(ev, site);
     // A call on `this`, or of a sibling closure, stays with the instance that this run is about.
     const isSibling = holderOf(site.callee).startsWith('this') || site.callee.kind === 'reference';
     const own = frame?.args && isSibling ? closuresIn(targetsOf(ev, site, frame)) : [];
     const args = anyRun.args.map((argument) => ('expr' in argument ? { expr: argument.expr, frame } : argument));
-    return (own.length > 0 ? own : closuresIn(anyRun)).map((closure) => frameFor(closure, args)).filter((run) => !ev.isRuledOut(inner.guard, run));
+    return (own.length > 0 ? own : closuresIn(anyRun))
+      .map((closure) => frameFor(closure, args))
+      .filter((run) => !ev.isRuledOut(inner.guard, run));
   }
 
   private record(chain: Chain, role: Call['role'], description: Description): void {
@@ -144,7 +152,11 @@ export class Trace {
       role,
       via: inScript ? locate(site) : site === direct ? undefined : locate(direct),
       client: this.client,
-      batch: batch && { kind: batch.kind, at: locate(batch.at ?? direct), repeated: !!batch.at && direct.loop !== (batch.at as CallSite).loop },
+      batch: batch && {
+        kind: batch.kind,
+        at: locate(batch.at ?? direct),
+        repeated: !!batch.at && direct.loop !== (batch.at as CallSite).loop,
+      },
       keys,
       words,
       members,
@@ -162,7 +174,9 @@ export class Trace {
 }
 
 export function distinctKeys(keys: KeyUse[]): KeyUse[] {
-  return keys.length < 2 ? keys : uniqueBy(keys, ({ pattern, position, fromCaller }) => `${position} ${!!fromCaller} ${signatureOf(pattern)}`);
+  return keys.length < 2
+    ? keys
+    : uniqueBy(keys, ({ pattern, position, fromCaller }) => `${position} ${!!fromCaller} ${signatureOf(pattern)}`);
 }
 
 const signatureOf = perObject((pattern: KeyPattern): string => {
@@ -172,7 +186,10 @@ const signatureOf = perObject((pattern: KeyPattern): string => {
 
 function withKeysOf(own: Description, others: Description[]): KeyUse[] {
   const keys = others.filter((other) => isSameCommand(own, other)).flatMap((other) => other.keys);
-  return distinctKeys([...own.keys, ...keys.filter(({ pattern }) => isTelling(pattern.glob)).map((key) => ({ ...key, fromCaller: true }))]);
+  return distinctKeys([
+    ...own.keys,
+    ...keys.filter(({ pattern }) => isTelling(pattern.glob)).map((key) => ({ ...key, fromCaller: true })),
+  ]);
 }
 
 function isSameCommand(a: Description, b: Description): boolean {
@@ -188,9 +205,12 @@ function refinedBy(own: Description, all: Description[]): Description {
     const variants = own.isVague ? (supplied.get(position) ?? []) : [];
     const { glob } = written[0].pattern;
     // Callers that leave the glob as it is may still tell what a hole is: a shard, or a day.
-    if (variants.length > 0 && variants.every(({ pattern }) => pattern.glob === glob)) return variants.map((key) => ({ ...key, many: written[0].many }));
+    if (variants.length > 0 && variants.every(({ pattern }) => pattern.glob === glob))
+      return variants.map((key) => ({ ...key, many: written[0].many }));
     const family = isTelling(glob) && holesOf(written[0].pattern).length > 0 ? glob : undefined;
-    const added = variants.filter(({ pattern }) => isTelling(pattern.glob) && !written.some((key) => key.pattern.glob === pattern.glob));
+    const added = variants.filter(
+      ({ pattern }) => isTelling(pattern.glob) && !written.some((key) => key.pattern.glob === pattern.glob),
+    );
     const isOneOfMany = !!family && variants.some(({ pattern }) => pattern.glob === glob && scopeOf(pattern) === 'per-entity');
     return [...written, ...added.map((key) => ({ ...key, fromCaller: true, pattern: { ...key.pattern, family, isOneOfMany } }))];
   });
@@ -199,9 +219,14 @@ function refinedBy(own: Description, all: Description[]): Description {
   return {
     ...own,
     keys,
-    members: runtime.length > 0 ? { ...runtime[0], ...(own.members?.kind === 'runtime' && own.members), bulk: runtime.some(({ bulk }) => bulk) } : (members.find(({ kind }) => kind === 'unknown') ?? members[0]),
+    members:
+      runtime.length > 0
+        ? { ...runtime[0], ...(own.members?.kind === 'runtime' && own.members), bulk: runtime.some(({ bulk }) => bulk) }
+        : (members.find(({ kind }) => kind === 'unknown') ?? members[0]),
     extent: EXTENTS.find((extent) => refined.some((other) => other.extent === extent)),
     words: [...new Set([own, ...refined].flatMap(({ words }) => words))],
-    items: refined.find(({ items }) => items && /whole-read|keys|query/.test(items.source))?.items ?? (refined.some(({ items }) => items && items.source !== 'batch') ? own.items : undefined),
+    items:
+      refined.find(({ items }) => items && /whole-read|keys|query/.test(items.source))?.items ??
+      (refined.some(({ items }) => items && items.source !== 'batch') ? own.items : undefined),
   };
 }

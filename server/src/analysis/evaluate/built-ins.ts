@@ -23,11 +23,21 @@ export function callOnValue(ev: Evaluator, receiver: Atom, site: CallSite, args:
   const { name } = site;
   if (name === 'catch' || name === 'finally') return [receiver];
   if (name === 'then') return each(ev.argument(args[0]), (atom) => apply(ev, atom, [{ value: [receiver] }], site));
-  if (name === 'bind' && (receiver.kind === 'closure' || receiver.kind === 'method')) return [{ ...receiver, bound: [...(receiver.bound ?? []), ...args.slice(1)] }];
+  if (name === 'bind' && (receiver.kind === 'closure' || receiver.kind === 'method'))
+    return [{ ...receiver, bound: [...(receiver.bound ?? []), ...args.slice(1)] }];
   if (receiver.kind === 'list') return callOnList(ev, receiver, site, args);
   if (receiver.kind === 'unknown') {
-    if (receiver.origin === 'time' || receiver.origin === 'instant') return [{ ...receiver, path: name, origin: /^(?:getTime|toISOString|valueOf|toString|now|unix)$/.test(name) ? receiver.origin : 'time' }];
-    return SAME_TEXT.test(name) || /^to(?:Lower|Upper)Case$|^padStart$/.test(name) ? [receiver] : callOnList(ev, receiver, site, args);
+    if (receiver.origin === 'time' || receiver.origin === 'instant')
+      return [
+        {
+          ...receiver,
+          path: name,
+          origin: /^(?:getTime|toISOString|valueOf|toString|now|unix)$/.test(name) ? receiver.origin : 'time',
+        },
+      ];
+    return SAME_TEXT.test(name) || /^to(?:Lower|Upper)Case$|^padStart$/.test(name)
+      ? [receiver]
+      : callOnList(ev, receiver, site, args);
   }
   if (receiver.kind !== 'constant' && receiver.kind !== 'text') return undefined;
   if (SAME_TEXT.test(name) || (receiver.kind === 'constant' && (receiver.value ?? null) === null)) return [receiver];
@@ -57,7 +67,9 @@ export function callExternal(ev: Evaluator, callee: External, args: Argument[], 
       return unknown('random', { number: { form: 'random' } });
     case 'Math.imul': {
       const factor = onlyNumber(first()) ?? onlyNumber(ev.argument(args[1]));
-      return unknown('', { number: { form: 'signed', hash: factor === undefined ? mainNumber(first())?.number?.hash : String(factor) } });
+      return unknown('', {
+        number: { form: 'signed', hash: factor === undefined ? mainNumber(first())?.number?.hash : String(factor) },
+      });
     }
     case 'crypto.randomInt':
     case 'lodash.random': {
@@ -115,7 +127,13 @@ export function callExternal(ev: Evaluator, callee: External, args: Argument[], 
     case 'lodash.chunk':
       return listOf(listOf(elementOf(first()), 'batch'), 'unknown');
     case 'util.format':
-      return each(first(), (atom) => fillIn(atom, /%[sdij]/, args.slice(1).map((argument) => ev.argument(argument))));
+      return each(first(), (atom) =>
+        fillIn(
+          atom,
+          /%[sdij]/,
+          args.slice(1).map((argument) => ev.argument(argument)),
+        ),
+      );
     case 'path.join':
       return callOnList(ev, { kind: 'list', items: itemsOfArguments(ev, args) }, site, [{ value: constant('/') }]);
     default:
@@ -128,16 +146,31 @@ function isDigest(atom: Atom): boolean {
 }
 
 function sizedList(length: Value): Atom {
-  return { kind: 'list', items: [{ value: UNKNOWN_VALUE, many: { source: onlyNumber(length) === undefined ? 'unknown' : 'fixed', name: '' } }], length };
+  return {
+    kind: 'list',
+    items: [{ value: UNKNOWN_VALUE, many: { source: onlyNumber(length) === undefined ? 'unknown' : 'fixed', name: '' } }],
+    length,
+  };
 }
 
 function entriesOf(ev: Evaluator, object: Atom, method: string): Value {
-  const entry = (key: Value, value: Value): Value => (method === 'keys' ? key : method === 'values' ? value : [{ kind: 'list', items: [{ value: key }, { value }] }]);
-  if (object.kind !== 'object' || object.node.properties.size === 0 || object.node.spreads.length + object.node.computed.length > 0) {
+  const entry = (key: Value, value: Value): Value =>
+    method === 'keys' ? key : method === 'values' ? value : [{ kind: 'list', items: [{ value: key }, { value }] }];
+  if (
+    object.kind !== 'object' ||
+    object.node.properties.size === 0 ||
+    object.node.spreads.length + object.node.computed.length > 0
+  ) {
     const source = (object.kind === 'unknown' && (object.source ?? (object.isOpen && 'parameter'))) || 'unknown';
-    return listOf(entry(keysOf([object]), object.kind === 'object' ? ownValues(ev, object) : UNKNOWN_VALUE), source, object.kind === 'unknown' ? object.name : '');
+    return listOf(
+      entry(keysOf([object]), object.kind === 'object' ? ownValues(ev, object) : UNKNOWN_VALUE),
+      source,
+      object.kind === 'unknown' ? object.name : '',
+    );
   }
-  const items = [...object.node.properties].map(([name, expr]): Item => ({ value: entry(constant(name), method === 'keys' ? [] : ev.evaluate(expr, object.frame)) }));
+  const items = [...object.node.properties].map(([name, expr]): Item => ({
+    value: entry(constant(name), method === 'keys' ? [] : ev.evaluate(expr, object.frame)),
+  }));
   return [{ kind: 'list', items }];
 }
 
@@ -157,19 +190,27 @@ export function opaqueResult(ev: Evaluator, receiver: Atom | undefined, args: Ar
   if (UNSIGNED.test(name)) return unknown(name, { number: { form: 'unsigned' }, identity });
   if (/^readInt32/.test(name)) return unknown(name, { number: { form: 'signed' }, identity });
   if (CLOCKS.test(pathOf(site.callee))) return unknown(name, { origin: 'instant' });
-  if (QUERIES.test(name) || (name === 'find' && site.awaited)) return unknown(name, { source: hasLimit(site) ? 'batch' : 'query' });
+  if (QUERIES.test(name) || (name === 'find' && site.awaited))
+    return unknown(name, { source: hasLimit(site) ? 'batch' : 'query' });
   if (/^chunk/.test(name)) return listOf(listOf(elementOf(ev.argument(args[0])), 'batch'), 'unknown');
   const isConfig = receiver?.kind === 'unknown' && (receiver.origin === 'setting' || /config|^env$/i.test(receiver.name));
   if (isConfig || /\b(?:n?conf|config\w*)\.get/i.test(pathOf(site.callee))) return unknown(name, { origin: 'setting', identity });
 
   const given = site.awaited || !args[0] ? [] : ev.argument(args[0]);
   const holes = given.filter((atom) => atom.kind === 'unknown');
-  const isDated = holes.length > 0 && !given.some(isString) && holes.every(({ origin }) => origin === 'time' || origin === 'instant');
-  return unknown(name, { identity, path: pathOf(site.callee), origin: isDated ? 'time' : args[0] ? undefined : originOfName(name) });
+  const isDated =
+    holes.length > 0 && !given.some(isString) && holes.every(({ origin }) => origin === 'time' || origin === 'instant');
+  return unknown(name, {
+    identity,
+    path: pathOf(site.callee),
+    origin: isDated ? 'time' : args[0] ? undefined : originOfName(name),
+  });
 }
 
 function hasLimit(site: CallSite): boolean {
-  const limitsByOption = site.args.some((argument) => argument.kind === 'object' && ['take', 'limit'].some((option) => argument.properties.has(option)));
+  const limitsByOption = site.args.some(
+    (argument) => argument.kind === 'object' && ['take', 'limit'].some((option) => argument.properties.has(option)),
+  );
   const limitsInSql = site.args.some((argument) => argument.kind === 'literal' && /\blimit\b/i.test(String(argument.value)));
   return limitsByOption || limitsInSql || /\.(?:limit|take)\b/.test(pathOf(site.callee));
 }

@@ -9,9 +9,23 @@ import { itemsOf } from './lists';
 import { memberOf } from './members';
 import { withSource } from './text';
 import { castValue, valueOfType } from './types';
-import { each, isBlank, isString, listOf, onlyNumber, union, UNKNOWN_VALUE, type Argument, type Atom, type Closure, type Frame, type Value } from './values';
+import {
+  each,
+  isBlank,
+  isString,
+  listOf,
+  onlyNumber,
+  union,
+  UNKNOWN_VALUE,
+  type Argument,
+  type Atom,
+  type Closure,
+  type Frame,
+  type Value,
+} from './values';
 
-const AWAITED_FOR_REDIS = /redis|valkey|client|conn|cluster|pool|store|cache|\bdb\b|\bkv\b|instance|service|init|ensure|key|prefix|shard|script|sha\b|members|^(?:all|then|catch|call|resolve) /i;
+const AWAITED_FOR_REDIS =
+  /redis|valkey|client|conn|cluster|pool|store|cache|\bdb\b|\bkv\b|instance|service|init|ensure|key|prefix|shard|script|sha\b|members|^(?:all|then|catch|call|resolve) /i;
 
 export function argumentsOf(site: CallSite, frame: Frame | undefined): Argument[] {
   return site.args.map((expr) => ({ expr, frame }));
@@ -34,12 +48,22 @@ function isCallable(atom: Atom): boolean {
 }
 
 export function callValue(ev: Evaluator, site: CallSite, frame: Frame | undefined): Value {
-  return ev.once(frame, site, () => withSource(site.isNew ? construct(ev, ev.evaluate(site.callee, frame), argumentsOf(site, frame), site) : call(ev, site, frame), site));
+  return ev.once(frame, site, () =>
+    withSource(
+      site.isNew ? construct(ev, ev.evaluate(site.callee, frame), argumentsOf(site, frame), site) : call(ev, site, frame),
+      site,
+    ),
+  );
 }
 
 /** Most awaited calls load data, which is unknown however it is loaded. Following them all would read the whole workspace. */
 function isWorthFollowing(site: CallSite): boolean {
-  return !site.awaited || site.args.length === 0 || !!commandOfMethod(site.name) || AWAITED_FOR_REDIS.test(`${site.name} ${site.assignedTo}`);
+  return (
+    !site.awaited ||
+    site.args.length === 0 ||
+    !!commandOfMethod(site.name) ||
+    AWAITED_FOR_REDIS.test(`${site.name} ${site.assignedTo}`)
+  );
 }
 
 function call(ev: Evaluator, site: CallSite, frame: Frame | undefined): Value {
@@ -51,7 +75,11 @@ function call(ev: Evaluator, site: CallSite, frame: Frame | undefined): Value {
   }
   const args = argumentsOf(site, frame);
   const receiver = ev.evaluate(site.callee.object, frame);
-  const value = each(receiver, (atom) => callOnValue(ev, atom, site, args) ?? each(memberOf(ev, [atom], site.name), (callee) => apply(ev, callee, args, site, atom)));
+  const value = each(
+    receiver,
+    (atom) =>
+      callOnValue(ev, atom, site, args) ?? each(memberOf(ev, [atom], site.name), (callee) => apply(ev, callee, args, site, atom)),
+  );
   return value.length > 0 ? value : UNKNOWN_VALUE;
 }
 
@@ -81,7 +109,9 @@ export function apply(ev: Evaluator, callee: Atom, args: Argument[], site: CallS
 
 function callUnseen(ev: Evaluator, path: string, receiver: Atom | undefined, args: Argument[], site: CallSite): Value {
   const built = union(tableFunctions(ev, site, path).map((builder) => invoke(ev, builder, args)));
-  return built.length > 0 && built.every(isString) ? built : withForwarded(ev, opaqueResult(ev, receiver, args, site), args, site);
+  return built.length > 0 && built.every(isString)
+    ? built
+    : withForwarded(ev, opaqueResult(ev, receiver, args, site), args, site);
 }
 
 /** `memoize(load)` and `callbackifyAll(api)` still behave as what they were given. */
@@ -101,9 +131,16 @@ export function invoke(ev: Evaluator, closure: Closure, args: Argument[]): Value
   const { node: fn } = closure;
   const frame = frameFor(closure, args);
   if (isRecursive(fn, args)) return UNKNOWN_VALUE;
-  let value = ev.evaluateAll(fn.returns.filter(({ guard }) => !ev.isRuledOut(guard, frame)).map((entry) => entry.value), frame);
+  let value = ev.evaluateAll(
+    fn.returns.filter(({ guard }) => !ev.isRuledOut(guard, frame)).map((entry) => entry.value),
+    frame,
+  );
   if (fn.isGenerator) return listOf(value, 'unknown');
-  if (fn.returnType) value = isBlank(value) && fn.returns.length === 0 ? valueOfType(ev, fn.returnType, frame) : castValue(ev, value, fn.returnType, undefined);
+  if (fn.returnType)
+    value =
+      isBlank(value) && fn.returns.length === 0
+        ? valueOfType(ev, fn.returnType, frame)
+        : castValue(ev, value, fn.returnType, undefined);
   return value.length > 0 ? value : UNKNOWN_VALUE;
 }
 

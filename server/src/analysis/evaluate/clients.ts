@@ -13,7 +13,8 @@ function exportAt({ package: name, path }: External): { dialect: Dialect; kind: 
   const library = clientLibrary(name || (path.startsWith('Bun.') ? 'bun' : ''));
   if (!library) return undefined;
   const names = path.split('.');
-  const last = names.length > 1 && CLIENT_FACTORIES.has(names.at(-1)!) && names.at(-2) !== 'default' ? names.at(-2)! : names.at(-1)!;
+  const last =
+    names.length > 1 && CLIENT_FACTORIES.has(names.at(-1)!) && names.at(-2) !== 'default' ? names.at(-2)! : names.at(-1)!;
   const kind = Object.hasOwn(library.exports, last || 'default') ? library.exports[last || 'default'] : undefined;
   return kind && { dialect: library.dialect, kind };
 }
@@ -22,8 +23,13 @@ function clientFor(ev: Evaluator, external: External, built?: ClientValue['built
   const found = exportAt(external);
   if (!found) return undefined;
   const { kind } = found;
-  const major = Number(/^redis(\d)/.exec(external.package)?.[1]) || ev.program.workspace.manifests.majorOf(external.importer ?? '', external.package.replace(/^(\w+)\/.*/, '$1'));
-  const dialect = found.dialect === 'node-redis' && external.package === 'redis' && major !== undefined && major < 4 ? 'node-redis-legacy' : found.dialect;
+  const major =
+    Number(/^redis(\d)/.exec(external.package)?.[1]) ||
+    ev.program.workspace.manifests.majorOf(external.importer ?? '', external.package.replace(/^(\w+)\/.*/, '$1'));
+  const dialect =
+    found.dialect === 'node-redis' && external.package === 'redis' && major !== undefined && major < 4
+      ? 'node-redis-legacy'
+      : found.dialect;
   const batch = kind === 'pipeline' || kind === 'transaction' ? { kind, at: built?.site } : undefined;
   return { kind: 'client', dialect, major, cluster: kind === 'cluster' ? 'yes' : 'no', built: batch ? undefined : built, batch };
 }
@@ -33,9 +39,15 @@ export function clientOfType(ev: Evaluator, type: External): Value | undefined {
   return client && [client];
 }
 
-export function constructClient(ev: Evaluator, callee: External, args: Argument[], site: CallSite | undefined): Value | undefined {
+export function constructClient(
+  ev: Evaluator,
+  callee: External,
+  args: Argument[],
+  site: CallSite | undefined,
+): Value | undefined {
   const client = callee.isInstance ? undefined : clientFor(ev, callee, site && { site, args });
-  if (client?.dialect === 'glide' && client.batch && onlyConstant(ev.argument(args[0])) === true) client.batch.kind = 'transaction';
+  if (client?.dialect === 'glide' && client.batch && onlyConstant(ev.argument(args[0])) === true)
+    client.batch.kind = 'transaction';
   return client && [client];
 }
 
@@ -62,7 +74,11 @@ export function clientMember(ev: Evaluator, client: ClientValue, name: string): 
   if (name === 'options') return unknown(name, { origin: 'setting' });
   const added = commandOfMethod(name) ? undefined : client.built?.site.module.writes.get(name);
   const own = added?.filter(({ target }) => ev.evaluate(target, undefined).some((atom) => atom.kind === 'client'));
-  if (own?.length) return ev.evaluateAll(own.map((write) => write.value), undefined);
+  if (own?.length)
+    return ev.evaluateAll(
+      own.map((write) => write.value),
+      undefined,
+    );
   return /prefix/i.test(name) ? unknown(name, { origin: 'setting' }) : [{ kind: 'method', client, name }];
 }
 
@@ -78,5 +94,7 @@ export function callMethod(ev: Evaluator, { client, name }: Method, args: Argume
   if (command === 'SCRIPT') return ev.argument(args.at(-1));
   if (!command) return unknown(name);
   const isWhole = commandInfo(command).returns && extentOf(ev, command, args) !== 'bounded';
-  return unknown(name, { source: command === 'KEYS' ? 'keys' : command.endsWith('SCAN') ? 'batch' : isWhole ? 'whole-read' : undefined });
+  return unknown(name, {
+    source: command === 'KEYS' ? 'keys' : command.endsWith('SCAN') ? 'batch' : isWhole ? 'whole-read' : undefined,
+  });
 }

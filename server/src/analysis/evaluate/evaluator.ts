@@ -1,5 +1,5 @@
 import { cached } from '../../model/collections';
-import type { Answers, QuestionKind } from '../memo';
+import type { QuestionKind, Table } from '../memo';
 import type { Program } from '../program';
 import type { Expr, Fn, Guard } from '../summary/types';
 import { binary, truthOf, unary } from './operators';
@@ -30,14 +30,14 @@ interface Scratch {
 /** Works out what expressions can be, on demand. It answers both "which client is this?" and "which key is this?". */
 export class Evaluator {
   scratch: Scratch = { steps: 0, nesting: 0, readOpen: false };
-  private readonly cells = new WeakMap<object, Map<string, Answers>>();
+  private readonly cells = new WeakMap<object, Table>();
 
   constructor(readonly program: Program) {}
 
   /** Answers a question about a node of a summary, remembering the answer until something that it read changes. */
   ask<T>(node: object, question: string, kind: QuestionKind, fallback: T, compute: () => T): T {
-    const answers = cached(cached(this.cells, node, () => new Map<string, Answers>()), question, () => []) as Answers<T>;
-    return this.program.memo.answer(answers, kind, fallback, () => {
+    const table = cached(this.cells, node, (): Table => new Map());
+    return this.program.memo.answer(table, question, kind, fallback, () => {
       const { file } = ('module' in node ? node.module : node) as { file?: string };
       if (file !== undefined) this.program.touch(file);
       return this.afresh(compute);
@@ -95,7 +95,8 @@ export class Evaluator {
   /** Whether code under a guard is ruled out by the arguments of this run. */
   isRuledOut(guard: Guard | undefined, frame: Frame | undefined): boolean {
     if (!frame?.args) return false;
-    for (let current = guard; current; current = current.parent) if (truthOf(this, current.test, frame) === !current.holds) return true;
+    for (let current = guard; current; current = current.parent)
+      if (truthOf(this, current.test, frame) === !current.holds) return true;
     return false;
   }
 
@@ -112,7 +113,10 @@ export class Evaluator {
       case 'parameter':
         return parameterValue(this, expr, frame);
       case 'template':
-        return concatenate(expr.parts.map((part) => (typeof part === 'string' ? constant(part) : this.evaluate(part, frame))), expr);
+        return concatenate(
+          expr.parts.map((part) => (typeof part === 'string' ? constant(part) : this.evaluate(part, frame))),
+          expr,
+        );
       case 'import':
         return importValue(this, expr);
       case 'global':

@@ -4,14 +4,28 @@ import { apply } from './calling';
 import type { Evaluator } from './evaluator';
 import { counter } from './numbers';
 import { concatenate } from './text';
-import { constant, each, isNullish, listOf, MAX_ALTERNATIVES, onlyConstant, onlyNumber, union, unknown, UNKNOWN_VALUE } from './values';
+import {
+  constant,
+  each,
+  isNullish,
+  listOf,
+  MAX_ALTERNATIVES,
+  onlyConstant,
+  onlyNumber,
+  union,
+  unknown,
+  UNKNOWN_VALUE,
+} from './values';
 import type { Argument, Atom, Frame, Item, List, Unknown, Value } from './values';
 
 /** Longer literal lists are taken as one kind of item, repeated. */
 const MAX_ITEMS = 64;
 
 export function itemsOfExpressions(ev: Evaluator, exprs: readonly Expr[], frame: Frame | undefined): Item[] {
-  return itemsOfArguments(ev, exprs.map((expr) => ({ expr, frame })));
+  return itemsOfArguments(
+    ev,
+    exprs.map((expr) => ({ expr, frame })),
+  );
 }
 
 export function itemsOfArguments(ev: Evaluator, args: readonly Argument[]): Item[] {
@@ -20,37 +34,60 @@ export function itemsOfArguments(ev: Evaluator, args: readonly Argument[]): Item
     const { of } = argument.expr;
     const spread = ev.evaluate(of, argument.frame);
     // In a type, `T[]` is written as a spread of the element itself.
-    return of.kind === 'typed' || of.kind === 'unknown' ? [{ value: spread, many: { source: 'unknown', name: '' } }] : itemsOf(spread, nameOf(of));
+    return of.kind === 'typed' || of.kind === 'unknown'
+      ? [{ value: spread, many: { source: 'unknown', name: '' } }]
+      : itemsOf(spread, nameOf(of));
   });
-  return args.length > MAX_ITEMS || items.length > MAX_ITEMS ? [{ value: UNKNOWN_VALUE, many: { source: 'fixed', name: '' } }] : items;
+  return args.length > MAX_ITEMS || items.length > MAX_ITEMS
+    ? [{ value: UNKNOWN_VALUE, many: { source: 'fixed', name: '' } }]
+    : items;
 }
 
 /** The items of something that is, or may be, a list. */
 export function itemsOf(value: Value, name = ''): readonly Item[] {
-  const present = value.filter((atom) => !isNullish(atom) && !(atom.kind === 'list' && atom.items.length === 0 && value.length > 1));
+  const present = value.filter(
+    (atom) => !isNullish(atom) && !(atom.kind === 'list' && atom.items.length === 0 && value.length > 1),
+  );
   if (present.length === 1 && present[0].kind === 'list') return present[0].items;
-  const sources = present.flatMap((atom) => (atom.kind === 'unknown' ? { source: atom.source ?? atom.ifList ?? (atom.isOpen ? 'parameter' : 'unknown'), name: atom.name } : atom.kind === 'list' ? atom.items.flatMap((item) => item.many ?? []) : []));
-  const many = sources.find(({ source }) => source !== 'unknown' && source !== 'fixed') ?? sources[0] ?? { source: 'fixed', name };
+  const sources = present.flatMap((atom) =>
+    atom.kind === 'unknown'
+      ? { source: atom.source ?? atom.ifList ?? (atom.isOpen ? 'parameter' : 'unknown'), name: atom.name }
+      : atom.kind === 'list'
+        ? atom.items.flatMap((item) => item.many ?? [])
+        : [],
+  );
+  const many = sources.find(({ source }) => source !== 'unknown' && source !== 'fixed') ??
+    sources[0] ?? { source: 'fixed', name };
   return [{ value: elementOf(present), many: { source: many.source, name: many.name || name } }];
 }
 
 export function elementOf(value: Value): Value {
   const element = each(value, (atom): Value => {
     if (atom.kind === 'list') return union(atom.items.map((item) => item.value));
-    if (atom.kind !== 'unknown') return atom.kind === 'instance' || atom.kind === 'external' ? UNKNOWN_VALUE : isNullish(atom) ? [] : [atom];
+    if (atom.kind !== 'unknown')
+      return atom.kind === 'instance' || atom.kind === 'external' ? UNKNOWN_VALUE : isNullish(atom) ? [] : [atom];
     if (atom.origin === 'cycle') return [atom];
     const declared = atom.declared && elementOf(atom.declared);
     if (declared?.some(({ kind }) => kind === 'client' || kind === 'instance')) return declared;
     // A scan's stream yields pages.
     const source = atom.source === 'batch' && /Stream|Iterator|chunk/i.test(atom.path ?? atom.name) ? 'batch' : undefined;
-    return unknown(atom.name.replace(/s$/, ''), { isOpen: atom.isOpen, varies: true, source, declared: declared?.some(({ kind }) => kind === 'unknown') ? undefined : declared });
+    return unknown(atom.name.replace(/s$/, ''), {
+      isOpen: atom.isOpen,
+      varies: true,
+      source,
+      declared: declared?.some(({ kind }) => kind === 'unknown') ? undefined : declared,
+    });
   });
   return element.length > 0 ? element : UNKNOWN_VALUE;
 }
 
 export function listMember(list: List, name: string): Value {
   const isFixed = !list.items.some((item) => item.many);
-  if (name === 'length') return list.length ?? (isFixed && list.items.length > 0 ? constant(list.items.length) : unknown(name, { number: { form: 'unsigned' } }));
+  if (name === 'length')
+    return (
+      list.length ??
+      (isFixed && list.items.length > 0 ? constant(list.items.length) : unknown(name, { number: { form: 'unsigned' } }))
+    );
   if (!/^\d+$/.test(name)) return [];
   const isExact = !list.items.slice(0, Number(name) + 1).some((item) => item.many);
   return isExact && list.items[Number(name)] ? list.items[Number(name)].value : elementOf([list]);
@@ -71,8 +108,12 @@ export function flatten(items: readonly Item[]): Item[] {
   return items.flatMap((item) => {
     if (!item.value.some(isList)) return item;
     // `Array.isArray(x) ? x : [x]` is one item, unless x is named like many.
-    const isOne = (atom: Atom): boolean => (atom.kind === 'list' ? atom.items.length === 1 && !atom.items[0].many : !isList(atom) && !(atom.kind === 'unknown' && /s$/.test(atom.name)));
-    if (item.value.every(isOne)) return { value: union(item.value.map((atom) => (atom.kind === 'list' ? atom.items[0].value : [atom]))), many: item.many };
+    const isOne = (atom: Atom): boolean =>
+      atom.kind === 'list'
+        ? atom.items.length === 1 && !atom.items[0].many
+        : !isList(atom) && !(atom.kind === 'unknown' && /s$/.test(atom.name));
+    if (item.value.every(isOne))
+      return { value: union(item.value.map((atom) => (atom.kind === 'list' ? atom.items[0].value : [atom]))), many: item.many };
     return itemsOf(item.value).map((inner) => ({ value: inner.value, many: item.many ?? inner.many }));
   });
 }
@@ -107,8 +148,10 @@ export function callOnList(ev: Evaluator, list: List | Unknown, site: CallSite, 
       return reduce(ev, list, site, args);
   }
   if (list.kind !== 'list') return undefined;
-  if (site.name === 'concat') return [{ kind: 'list', items: [...list.items, ...flatten(itemsOfArguments(ev, args))].slice(0, MAX_ITEMS) }];
-  if (site.name === 'keys' && list.length) return [{ ...list, items: [{ value: counter('index', list.length, site), many: { source: 'fixed', name: '' } }] }];
+  if (site.name === 'concat')
+    return [{ kind: 'list', items: [...list.items, ...flatten(itemsOfArguments(ev, args))].slice(0, MAX_ITEMS) }];
+  if (site.name === 'keys' && list.length)
+    return [{ ...list, items: [{ value: counter('index', list.length, site), many: { source: 'fixed', name: '' } }] }];
   if (site.name === 'values') return [list];
   return /^(?:get|at|find|pop|shift)$/.test(site.name) ? elementOf([list]) : UNKNOWN_VALUE;
 }
@@ -119,7 +162,9 @@ function slice(ev: Evaluator, list: List | Unknown, args: Argument[]): Value | u
   const isFixed = bounds.length === 1 ? bounds[0]! < 0 : bounds.length === 2 && bounds[0]! >= 0 && bounds[1]! >= 0;
   if (!isFixed && args.length < 2) return isList(list) ? [list] : undefined;
   const source = isFixed ? 'fixed' : 'batch';
-  return isList(list) ? listOf(elementOf([list]), source) : unknown((list as Unknown).name, { ifList: source, isOpen: (list as Unknown).isOpen });
+  return isList(list)
+    ? listOf(elementOf([list]), source)
+    : unknown((list as Unknown).name, { ifList: source, isOpen: (list as Unknown).isOpen });
 }
 
 function join(list: List, separator: Value): Value {
@@ -134,6 +179,10 @@ function join(list: List, separator: Value): Value {
 /** Only a fold to a number is followed: that is how many hashes are written. */
 function reduce(ev: Evaluator, list: Atom, site: CallSite, [reducer, initial]: Argument[]): Value {
   if (typeof onlyConstant(ev.argument(initial)) !== 'number') return UNKNOWN_VALUE;
-  const step = each(ev.argument(reducer), (atom) => apply(ev, atom, [{ value: unknown('', { origin: 'cycle' }) }, { value: elementOf([list]) }], site));
-  return step.map((atom) => (atom.kind === 'unknown' && atom.number?.form === 'growing' ? { ...atom, number: { ...atom.number, form: 'runaway' } } : atom));
+  const step = each(ev.argument(reducer), (atom) =>
+    apply(ev, atom, [{ value: unknown('', { origin: 'cycle' }) }, { value: elementOf([list]) }], site),
+  );
+  return step.map((atom) =>
+    atom.kind === 'unknown' && atom.number?.form === 'growing' ? { ...atom, number: { ...atom.number, form: 'runaway' } } : atom,
+  );
 }

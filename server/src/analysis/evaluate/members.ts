@@ -17,19 +17,33 @@ type Holder = ObjectValue | Instance | ClassValue | Closure | Module;
 export function memberValue(ev: Evaluator, expr: Member, frame: Frame | undefined): Value {
   const { object, name } = expr;
   // `user.id` of a loaded record is a hole whatever the loader does, so the loader is not read.
-  if (isIdName(name) && object.kind === 'reference' && object.variable.values.every((value) => value.kind === 'call' && value.awaited)) {
+  if (
+    isIdName(name) &&
+    object.kind === 'reference' &&
+    object.variable.values.every((value) => value.kind === 'call' && value.awaited)
+  ) {
     return unknown(name, { identity: `${object.module.file}:${object.variable.start}.${name}` });
   }
   return withSource(orAssigned(ev, memberOf(ev, ev.evaluate(object, frame), name), expr, frame), expr);
 }
 
 /** An object that cannot be followed, such as `globalThis` or `app.locals`, still has what this file assigns under the same path. */
-function orAssigned(ev: Evaluator, value: Value, { module, object, name }: Pick<Member, 'module' | 'object' | 'name'>, frame: Frame | undefined): Value {
+function orAssigned(
+  ev: Evaluator,
+  value: Value,
+  { module, object, name }: Pick<Member, 'module' | 'object' | 'name'>,
+  frame: Frame | undefined,
+): Value {
   const writes = isBlank(value) ? module.writes.get(name) : undefined;
   const path = writes && pathOf(object);
   const own = writes?.filter((write) => pathOf(write.target) === path && !path?.startsWith('this'));
   if (!own?.length) return value;
-  const assigned = ev.once(own[0], frame, () => ev.evaluateAll(own.map((write) => write.value), frame));
+  const assigned = ev.once(own[0], frame, () =>
+    ev.evaluateAll(
+      own.map((write) => write.value),
+      frame,
+    ),
+  );
   return union([value, assigned.filter(({ kind }) => kind === 'client' || kind === 'instance')]);
 }
 
@@ -48,7 +62,12 @@ function indexed(ev: Evaluator, object: Expr, key: Expr, frame: Frame | undefine
   const holder = ev.evaluate(object, frame);
   const keys = ev.evaluate(key, frame).flatMap((atom) => (atom.kind === 'unknown' && atom.declared) || atom);
   if (keys.every((atom) => atom.kind === 'constant')) return union(keys.map((atom) => memberOf(ev, holder, String(atom.value))));
-  const any = named(each(holder, (atom) => (atom.kind === 'object' ? union([ownValues(ev, atom), written(ev, atom, ANY_PROPERTY)]) : elementOf([atom]))), nameOf(object) ?? '');
+  const any = named(
+    each(holder, (atom) =>
+      atom.kind === 'object' ? union([ownValues(ev, atom), written(ev, atom, ANY_PROPERTY)]) : elementOf([atom]),
+    ),
+    nameOf(object) ?? '',
+  );
   const pickedBy = keys.find((atom): atom is Unknown => atom.kind === 'unknown' && !!atom.flaw);
   const value = any.length > 0 ? any : unknown(nameOf(object) ?? '');
   return pickedBy ? value.map((atom) => ({ ...atom, pickedBy })) : value;
@@ -57,7 +76,11 @@ function indexed(ev: Evaluator, object: Expr, key: Expr, frame: Frame | undefine
 /** The names that `object[name] = ...` gives an object. */
 export function computedNames(ev: Evaluator, { node, frame }: ObjectValue): Value[] {
   const writes = node.module.writes.get(ANY_PROPERTY) ?? [];
-  const own = writes.filter(({ target }) => target.kind === 'reference' && target.variable.values.some((value) => (value.kind === 'cast' ? value.value : value) === node));
+  const own = writes.filter(
+    ({ target }) =>
+      target.kind === 'reference' &&
+      target.variable.values.some((value) => (value.kind === 'cast' ? value.value : value) === node),
+  );
   return own.map(({ key }) => ev.evaluate(key!, frame));
 }
 
@@ -90,7 +113,12 @@ function memberOfUnknown(ev: Evaluator, atom: Unknown, name: string): Value {
   if (atom.origin === 'cycle') return [atom];
   if (name === 'length') return unknown(name, { number: { form: 'unsigned' } });
   const typed = atom.declared && memberOf(ev, atom.declared, name);
-  if (typed?.some((found) => /^(?:client|method|instance)$/.test(found.kind) || (found.kind === 'closure' && !found.node.isSignature))) return typed;
+  if (
+    typed?.some(
+      (found) => /^(?:client|method|instance)$/.test(found.kind) || (found.kind === 'closure' && !found.node.isSignature),
+    )
+  )
+    return typed;
   const isSetting = (atom.origin === 'setting' || /^(?:env|config|settings)$/i.test(atom.name)) && !isIdName(name);
   // The keys of a scan's page are its second item, or its `keys`.
   const source = atom.source === 'batch' ? 'batch' : typed?.every(({ kind }) => kind === 'list') ? 'parameter' : undefined;
@@ -115,11 +143,13 @@ function memberOfHolder(ev: Evaluator, holder: Holder, name: string): Value {
     if (isBlank(value) && !(holder.kind === 'object' && holder.node.isLocal)) value = union([value, unknown(name)]);
     return named(value, name, holder.kind === 'instance' ? `this.${name}` : undefined, holder.kind === 'object');
   };
-  const isFixed = holder.kind === 'module' || (!holder.frame && !(holder.kind === 'instance' && holder.args) && !(holder.kind === 'closure' && holder.self));
-  const value = isFixed
-    ? ev.ask(holder.node, `${holder.kind}.${name}`, 'look-up', CYCLE, find)
-    : ev.once(holder, name, find);
-  return value.some((atom) => atom.kind === 'closure' && atom.node.isGetter) ? each(value, (atom) => (atom.kind === 'closure' && atom.node.isGetter ? invoke(ev, atom, []) : [atom])) : value;
+  const isFixed =
+    holder.kind === 'module' ||
+    (!holder.frame && !(holder.kind === 'instance' && holder.args) && !(holder.kind === 'closure' && holder.self));
+  const value = isFixed ? ev.ask(holder.node, `${holder.kind}.${name}`, 'look-up', CYCLE, find) : ev.once(holder, name, find);
+  return value.some((atom) => atom.kind === 'closure' && atom.node.isGetter)
+    ? each(value, (atom) => (atom.kind === 'closure' && atom.node.isGetter ? invoke(ev, atom, []) : [atom]))
+    : value;
 }
 
 function moduleOf(holder: Holder): Summary {
@@ -155,11 +185,18 @@ function declaredMember(ev: Evaluator, holder: Holder, name: string): Value {
 function objectMember(ev: Evaluator, object: ObjectValue, name: string): Value {
   const { node, frame } = object;
   const own = node.properties.get(name);
-  const computed = node.computed.filter(({ key }) => ev.evaluate(key, frame).some((atom) => atom.kind === 'constant' && atom.value === name));
+  const computed = node.computed.filter(({ key }) =>
+    ev.evaluate(key, frame).some((atom) => atom.kind === 'constant' && atom.value === name),
+  );
   let value = ev.evaluateAll(own ? [own] : computed.map((entry) => entry.value), frame);
-  if (value.length === 0) value = union(node.spreads.map((spread) => memberOf(ev, ev.evaluate(spread, frame), name).filter((atom) => !isNullish(atom))));
+  if (value.length === 0)
+    value = union(
+      node.spreads.map((spread) => memberOf(ev, ev.evaluate(spread, frame), name).filter((atom) => !isNullish(atom))),
+    );
   if (!isShape(object) || !value.every((atom) => atom.kind === 'closure' && atom.node.isSignature)) return value;
-  const implemented = union(implementersOf(ev, node).map((other) => memberOf(ev, [other], name))).filter((atom) => atom.kind !== 'unknown');
+  const implemented = union(implementersOf(ev, node).map((other) => memberOf(ev, [other], name))).filter(
+    (atom) => atom.kind !== 'unknown',
+  );
   if (implemented.length > 0) return implemented;
   const client = clientOfShape(node);
   return client ? clientMember(ev, client, name) : value;
@@ -191,7 +228,9 @@ function superCall(node: Class): Parameters<typeof construct>[3] {
 /** `Thing.prototype = { ... }`. Single assignments to the prototype are ordinary writes. */
 function prototypeMember(ev: Evaluator, instance: Instance, name: string, self: Value): Value {
   const prototypes = written(ev, { kind: 'closure', node: instance.node as Closure['node'], frame: instance.frame }, 'prototype');
-  return each(prototypes, (atom) => (atom.kind === 'object' ? objectMember(ev, atom, name).map((found) => withSelf(found, self)) : []));
+  return each(prototypes, (atom) =>
+    atom.kind === 'object' ? objectMember(ev, atom, name).map((found) => withSelf(found, self)) : [],
+  );
 }
 
 function constructorFrame(instance: Instance, self: Value): Frame {
@@ -214,10 +253,18 @@ function preferValues(value: Value): Value {
 function written(ev: Evaluator, holder: Holder, name: string, module = moduleOf(holder)): Value {
   const writes = module.writes.get(name);
   if (!writes) return [];
-  const frame = holder.kind === 'instance' ? constructorFrame(holder, [holder]) : holder.kind === 'module' ? undefined : holder.frame;
+  const frame =
+    holder.kind === 'instance' ? constructorFrame(holder, [holder]) : holder.kind === 'module' ? undefined : holder.frame;
   const applying = writes.filter(
-    ({ target, guard }) => ev.evaluate(target, frame).some((atom) => atom.kind === holder.kind && atom.node === holder.node) && !ev.isRuledOut(guard, frame),
+    ({ target, guard }) =>
+      ev.evaluate(target, frame).some((atom) => atom.kind === holder.kind && atom.node === holder.node) &&
+      !ev.isRuledOut(guard, frame),
   );
-  const value = ev.evaluateAll(applying.map((write) => write.value), frame).filter((atom) => atom.kind !== 'unknown' || atom.origin !== 'cycle');
+  const value = ev
+    .evaluateAll(
+      applying.map((write) => write.value),
+      frame,
+    )
+    .filter((atom) => atom.kind !== 'unknown' || atom.origin !== 'cycle');
   return holder.kind === 'instance' ? value.map((atom) => withSelf(atom, [holder])) : value;
 }

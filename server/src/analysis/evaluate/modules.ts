@@ -6,11 +6,15 @@ import { memberOf } from './members';
 import { CYCLE, isBlank, union, unknown, type Value } from './values';
 
 const BUILT_INS = new Set(
-  'Math Object Array String Number BigInt Date JSON Promise Map Set WeakMap Proxy Buffer Bun process parseInt parseFloat encodeURIComponent encodeURI globalThis global'.split(' '),
+  'Math Object Array String Number BigInt Date JSON Promise Map Set WeakMap Proxy Buffer Bun process parseInt parseFloat encodeURIComponent encodeURI globalThis global'.split(
+    ' ',
+  ),
 );
 
 export function globalValue(name: string): Value {
-  return BUILT_INS.has(name) ? [{ kind: 'external', package: '', path: name === 'global' ? 'globalThis' : name }] : unknown(name, { path: name, identity: name });
+  return BUILT_INS.has(name)
+    ? [{ kind: 'external', package: '', path: name === 'global' ? 'globalThis' : name }]
+    : unknown(name, { path: name, identity: name });
 }
 
 export function filesOf(ev: Evaluator, { module, specifier }: Pick<Import, 'module' | 'specifier'>): string[] {
@@ -20,7 +24,10 @@ export function filesOf(ev: Evaluator, { module, specifier }: Pick<Import, 'modu
 export function importValue(ev: Evaluator, expr: Import): Value {
   const { specifier, name, module } = expr;
   const files = filesOf(ev, expr);
-  if (files.length > 0) return union(files.map((file) => (name ? exportOf(ev, ev.program.summary(file), name) : exportsOf(ev, ev.program.summary(file)))));
+  if (files.length > 0)
+    return union(
+      files.map((file) => (name ? exportOf(ev, ev.program.summary(file), name) : exportsOf(ev, ev.program.summary(file)))),
+    );
   // A project's file that is not there, or is generated, may hold anything.
   if (/^(?:[.#$~]|@\/)/.test(specifier)) return unknown(name ?? '');
   const whole = { kind: 'external', package: specifier.replace(/^node:/, ''), path: '', importer: module.file } as const;

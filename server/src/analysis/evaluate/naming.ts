@@ -1,7 +1,8 @@
 // What names suggest. They decide only where following the value finds nothing.
 import type { Atom, Unknown, Value } from './values';
 
-const TIME = /(?:^|_|[a-z](?=[A-Z]))(?:today|day|date|hour|minute|week|month|year|window|period)(?:Key|Str|String|Bucket|Start)?$/i;
+const TIME =
+  /(?:^|_|[a-z](?=[A-Z]))(?:today|day|date|hour|minute|week|month|year|window|period)(?:Key|Str|String|Bucket|Start)?$/i;
 const SETTING = /prefix|namespace|^ns$|^(?:env|environment|stage|version|separator|delimiter|sep)$/i;
 /** Spares most names the slower tests. */
 const MAY_HAVE_ORIGIN = /da[yt]|hour|minute|week|month|year|window|period|prefix|namespace|^(?:ns|env|s[te]|ver|del)/i;
@@ -9,7 +10,10 @@ const SHARD = /shard|^(?:copy|replica)(?:Index|Number|No|Id)?$/i;
 
 /** `userId`, `email`, `token`: a value that differs for each user or thing, and that no caller fixes. */
 export function isIdName(name: string): boolean {
-  return /^[a-z]?ids?$|(?:Id|ID|_id|uuid|Uuid)s?$|(?:email|token|slug|url|address|hash|username|secret|code)$|^ip$/i.test(name) && !isShardName(name);
+  return (
+    /^[a-z]?ids?$|(?:Id|ID|_id|uuid|Uuid)s?$|(?:email|token|slug|url|address|hash|username|secret|code)$|^ip$/i.test(name) &&
+    !isShardName(name)
+  );
 }
 
 export function isShardName(name: string): boolean {
@@ -28,6 +32,11 @@ export function named(value: Value, name: string, identity?: string, keepsName =
   if (!value.some((atom) => atom.kind === 'unknown')) return value;
   return value.map((atom): Atom => {
     if (atom.kind !== 'unknown' || atom.origin === 'cycle') return atom;
-    return { ...atom, name: (keepsName && atom.identity && atom.name) || name, identity: atom.identity ?? identity, origin: atom.origin ?? (atom.number || atom.shard ? undefined : originOfName(name)) };
+    return {
+      ...atom,
+      name: (keepsName && atom.identity && atom.name) || name,
+      identity: atom.identity ?? identity,
+      origin: atom.origin ?? (atom.number || atom.shard ? undefined : originOfName(name)),
+    };
   });
 }

@@ -5,7 +5,18 @@ import { constant, onlyNumber, unknown, type Flaw, type NumberFacts, type Unknow
 
 /** A random number or a remainder with more values than this is an id, not a choice of shard. */
 const MAX_SHARDS = 4096;
-const WORST_FIRST: NumberFacts['form'][] = ['runaway', 'growing', 'lifted', 'remainder', 'signed', 'abs-int32', 'abs', 'fraction', 'random', 'unsigned'];
+const WORST_FIRST: NumberFacts['form'][] = [
+  'runaway',
+  'growing',
+  'lifted',
+  'remainder',
+  'signed',
+  'abs-int32',
+  'abs',
+  'fraction',
+  'random',
+  'unsigned',
+];
 
 const FOLDS: Record<string, (a: number, b: number) => number> = {
   '+': (a, b) => a + b,
@@ -37,7 +48,9 @@ export function settleNumber(value: Value, isLoopHead: boolean): Value {
 export function toNumber(value: Value): Value {
   return value.map((atom) => {
     if (atom.kind === 'constant') return constant(Number(atom.value))[0];
-    return atom.kind === 'unknown' ? { ...atom, number: atom.number ?? { form: 'fraction' } } : { kind: 'unknown', name: '', number: { form: 'fraction' } };
+    return atom.kind === 'unknown'
+      ? { ...atom, number: atom.number ?? { form: 'fraction' } }
+      : { kind: 'unknown', name: '', number: { form: 'fraction' } };
   });
 }
 
@@ -48,7 +61,8 @@ export function arithmetic(expr: { operator: string } & Partial<Span>, left: Val
   const operands = [mainNumber(left), mainNumber(right)].filter((atom) => atom !== undefined);
   const main = mainNumber(operands);
   const hash = operands.find((atom) => atom.number?.hash)?.number?.hash;
-  const result = (number: NumberFacts | undefined, more?: Partial<Unknown>): Value => unknown(main?.name ?? '', { number: number && { hash, ...number }, ...more });
+  const result = (number: NumberFacts | undefined, more?: Partial<Unknown>): Value =>
+    unknown(main?.name ?? '', { number: number && { hash, ...number }, ...more });
   const form = main?.number?.form;
 
   if (operands.some(({ origin }) => origin === 'time' || origin === 'instant')) {
@@ -66,10 +80,15 @@ export function arithmetic(expr: { operator: string } & Partial<Span>, left: Val
       const mask = a ?? b;
       if (mask === undefined || mask < 0 || mask > 0x7fffffff) return result({ form: 'signed' });
       const isIndex = mask < MAX_SHARDS && (mask & (mask + 1)) === 0 && mask !== 255;
-      return result({ form: 'unsigned', formula: 'masked' }, { shard: isIndex ? { pick: 'hash', count: mask + 1, formula: 'unsigned', hash } : undefined });
+      return result(
+        { form: 'unsigned', formula: 'masked' },
+        { shard: isIndex ? { pick: 'hash', count: mask + 1, formula: 'unsigned', hash } : undefined },
+      );
     }
     case '|':
-      return form === 'abs' && main!.number!.inner?.form === 'signed' ? result({ form: 'abs-int32' }) : result({ form: form === 'abs' ? 'unsigned' : 'signed' });
+      return form === 'abs' && main!.number!.inner?.form === 'signed'
+        ? result({ form: 'abs-int32' })
+        : result({ form: form === 'abs' ? 'unsigned' : 'signed' });
     case '<<':
     case '>>':
     case '^':
@@ -82,7 +101,8 @@ export function arithmetic(expr: { operator: string } & Partial<Span>, left: Val
     }
     case '+':
       if (form === 'remainder') return result({ form: 'lifted' }, { shard: { ...main!.shard!, formula: 'floor-mod' } });
-      if (operands.length === 1 && main?.shard) return [{ ...main, shard: { ...main.shard, first: (main.shard.first ?? 0) + (a ?? b ?? NaN) } }];
+      if (operands.length === 1 && main?.shard)
+        return [{ ...main, shard: { ...main.shard, first: (main.shard.first ?? 0) + (a ?? b ?? NaN) } }];
       return result(main?.number, { origin: operands.every(({ origin }) => origin === 'setting') ? 'setting' : undefined });
     case '-':
       return result(form === 'unsigned' ? { form: 'signed' } : main?.number);
@@ -95,12 +115,26 @@ function remainder(at: Span, dividend: Unknown | undefined, divisor: Value): Val
   const count = onlyNumber(divisor);
   const number = dividend?.number;
   const kind = number && flawOf(number);
-  const formulas: Partial<Record<NumberFacts['form'], NumberFacts['formula']>> = { abs: 'abs', 'abs-int32': 'abs', lifted: 'floor-mod', signed: 'signed' };
-  if (count !== undefined && count > MAX_SHARDS) return unknown(dividend?.name ?? '', { number: { form: number?.form === 'signed' ? 'signed' : 'unsigned', hash: number?.hash } });
+  const formulas: Partial<Record<NumberFacts['form'], NumberFacts['formula']>> = {
+    abs: 'abs',
+    'abs-int32': 'abs',
+    lifted: 'floor-mod',
+    signed: 'signed',
+  };
+  if (count !== undefined && count > MAX_SHARDS)
+    return unknown(dividend?.name ?? '', {
+      number: { form: number?.form === 'signed' ? 'signed' : 'unsigned', hash: number?.hash },
+    });
   return unknown(dividend?.name ?? '', {
     identity: dividend?.identity && `${dividend.identity}%`,
     number: { form: number?.form === 'signed' ? 'remainder' : 'unsigned', hash: number?.hash },
-    shard: { pick: 'hash', count, formula: number && (formulas[number.form] ?? number.formula), hash: number?.hash, at: locate(at) },
+    shard: {
+      pick: 'hash',
+      count,
+      formula: number && (formulas[number.form] ?? number.formula),
+      hash: number?.hash,
+      at: locate(at),
+    },
     flaw: kind && { kind, at, count, step: (number.inner ?? number).step },
   });
 }
@@ -118,17 +152,27 @@ export function absolute(value: Value): Value {
   const inner = main?.number;
   if (!main || inner?.form === 'unsigned') return value;
   if (inner?.form !== 'remainder') return unknown(main.name, { number: { form: 'abs', inner, hash: inner?.hash } });
-  return [{ ...main, number: { form: 'unsigned' }, shard: { ...main.shard!, formula: 'abs' }, flaw: { ...main.flaw!, kind: 'abs-of-signed' } }];
+  return [
+    {
+      ...main,
+      number: { form: 'unsigned' },
+      shard: { ...main.shard!, formula: 'abs' },
+      flaw: { ...main.flaw!, kind: 'abs-of-signed' },
+    },
+  ];
 }
 
 /** `Math.floor` and its kin. */
 export function rounded(value: Value, method: string, at: Span): Value {
   const main = mainNumber(value);
-  if (main?.number?.form !== 'random') return main?.number?.form === 'fraction' && main.origin ? [{ ...main, number: undefined }] : value;
+  if (main?.number?.form !== 'random')
+    return main?.number?.form === 'fraction' && main.origin ? [{ ...main, number: undefined }] : value;
   const [index] = randomIndex(main.number.scale) as Unknown[];
   const count = index.shard?.count;
   // `Math.round(Math.random() * (n - 1))` stays in range, though it too is uneven.
-  return method === 'round' && index.shard ? [{ ...index, shard: { pick: 'random' }, flaw: { kind: 'rounded-random', at, count } }] : [index];
+  return method === 'round' && index.shard
+    ? [{ ...index, shard: { pick: 'random' }, flaw: { kind: 'rounded-random', at, count } }]
+    : [index];
 }
 
 export function randomIndex(scale: Value | undefined, first = 0): Value {
@@ -140,8 +184,17 @@ export function randomIndex(scale: Value | undefined, first = 0): Value {
 /** A loop's counter visits every shard if its limit is a constant or a setting. Up to a list's length, it is only a position. */
 export function counter(name: string, limit: Value, at: Span, { first, isInclusive } = { first: 0, isInclusive: false }): Value {
   const count = onlyNumber(limit);
-  const isSetting = limit.some((atom) => atom.kind === 'unknown' && (atom.origin === 'setting' || /shard|cop(?:y|ies)|replica/i.test(atom.name)));
+  const isSetting = limit.some(
+    (atom) => atom.kind === 'unknown' && (atom.origin === 'setting' || /shard|cop(?:y|ies)|replica/i.test(atom.name)),
+  );
   const isShard = count === undefined ? isSetting : count <= MAX_SHARDS;
-  const shard = isShard ? { pick: 'every' as const, count: count === undefined ? undefined : count + Number(isInclusive) - first, first, at: locate(at) } : undefined;
+  const shard = isShard
+    ? {
+        pick: 'every' as const,
+        count: count === undefined ? undefined : count + Number(isInclusive) - first,
+        first,
+        at: locate(at),
+      }
+    : undefined;
   return unknown(name, { number: { form: 'unsigned' }, shard, varies: true, identity: `${at.module.file}:${at.start}` });
 }

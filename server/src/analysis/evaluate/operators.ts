@@ -3,7 +3,19 @@ import { pathOf } from '../summary/names';
 import type { Evaluator } from './evaluator';
 import { arithmetic, toNumber } from './numbers';
 import { concatenate } from './text';
-import { constant, each, isNullish, isString, onlyNumber, union, unknown, UNKNOWN_VALUE, type Atom, type Frame, type Value } from './values';
+import {
+  constant,
+  each,
+  isNullish,
+  isString,
+  onlyNumber,
+  union,
+  unknown,
+  UNKNOWN_VALUE,
+  type Atom,
+  type Frame,
+  type Value,
+} from './values';
 
 export function binary(ev: Evaluator, expr: Binary, frame: Frame | undefined): Value {
   const { operator } = expr;
@@ -15,12 +27,16 @@ export function binary(ev: Evaluator, expr: Binary, frame: Frame | undefined): V
   const left = ev.evaluate(expr.left, frame);
   if (operator === '||' || operator === '??') {
     const kept = left.filter((atom) => !isNullish(atom) && (operator === '??' || atom.kind !== 'constant' || atom.value));
-    const isSettled = kept.length === left.length && kept.every((atom) => atom.kind === 'constant' || atom.kind === 'text' || (atom.kind === 'object' && atom.node.isLocal));
+    const isSettled =
+      kept.length === left.length &&
+      kept.every((atom) => atom.kind === 'constant' || atom.kind === 'text' || (atom.kind === 'object' && atom.node.isLocal));
     return isSettled ? kept : union([kept, ev.evaluate(expr.right, frame)]);
   }
   const right = ev.evaluate(expr.right, frame);
-  const isNumeric = (atom: Atom): boolean => (atom.kind === 'unknown' ? !!atom.number : atom.kind === 'constant' && typeof atom.value === 'number');
-  const joinsText = operator === '+' && (left.some(isString) || right.some(isString) || (!left.some(isNumeric) && !right.some(isNumeric)));
+  const isNumeric = (atom: Atom): boolean =>
+    atom.kind === 'unknown' ? !!atom.number : atom.kind === 'constant' && typeof atom.value === 'number';
+  const joinsText =
+    operator === '+' && (left.some(isString) || right.some(isString) || (!left.some(isNumeric) && !right.some(isNumeric)));
   return joinsText ? concatenate([left, right], expr) : arithmetic(expr, left, right);
 }
 
@@ -46,8 +62,11 @@ export function unary(ev: Evaluator, operator: string, operand: Expr, frame: Fra
 export function keysOf(value: Value): Value {
   return each(value, (atom) => {
     if (atom.kind === 'unknown') return unknown('key', { isOpen: atom.isOpen, isPropertyName: true });
-    const isClosed = atom.kind === 'object' && atom.node.properties.size > 0 && atom.node.computed.length + atom.node.spreads.length === 0;
-    return isClosed ? union([...atom.node.properties.keys()].map((name) => constant(name))) : unknown('key', { isPropertyName: true });
+    const isClosed =
+      atom.kind === 'object' && atom.node.properties.size > 0 && atom.node.computed.length + atom.node.spreads.length === 0;
+    return isClosed
+      ? union([...atom.node.properties.keys()].map((name) => constant(name)))
+      : unknown('key', { isPropertyName: true });
   });
 }
 
@@ -56,9 +75,14 @@ export function truthOf(ev: Evaluator, test: Expr, frame: Frame | undefined): bo
   if (test.kind === 'unary' && test.operator === '!') return negate(truthOf(ev, test.operand, frame));
   if (test.kind === 'call') {
     if (pathOf(test.callee) !== 'Array.isArray' || !test.args[0]) return undefined;
-    return unanimous(simpleValue(ev, test.args[0], frame), (atom) => (atom.kind === 'unknown' ? atom.source && true : atom.kind === 'list'));
+    return unanimous(simpleValue(ev, test.args[0], frame), (atom) =>
+      atom.kind === 'unknown' ? atom.source && true : atom.kind === 'list',
+    );
   }
-  if (test.kind !== 'binary') return unanimous(simpleValue(ev, test, frame), (atom) => (atom.kind === 'constant' ? !!atom.value : atom.kind === 'text' || undefined));
+  if (test.kind !== 'binary')
+    return unanimous(simpleValue(ev, test, frame), (atom) =>
+      atom.kind === 'constant' ? !!atom.value : atom.kind === 'text' || undefined,
+    );
   if (test.operator === '&&' || test.operator === '||') {
     const decisive = test.operator === '||';
     const [left, right] = [truthOf(ev, test.left, frame), truthOf(ev, test.right, frame)];
@@ -66,7 +90,11 @@ export function truthOf(ev: Evaluator, test: Expr, frame: Frame | undefined): bo
   }
   if (!/^(?:[=!]==?|[<>]=?)$/.test(test.operator)) return undefined;
   const [left, right] = [simpleValue(ev, test.left, frame), simpleValue(ev, test.right, frame)];
-  return unanimous(left, (a) => unanimous(right, (b) => (a.kind === 'constant' && b.kind === 'constant' ? compare(test.operator, a.value, b.value) : undefined)));
+  return unanimous(left, (a) =>
+    unanimous(right, (b) =>
+      a.kind === 'constant' && b.kind === 'constant' ? compare(test.operator, a.value, b.value) : undefined,
+    ),
+  );
 }
 
 /** The value of a literal, a parameter or a part of one. State that outlives a call may have changed, and loaders are not worth reading. */

@@ -6,15 +6,28 @@ import { frameAround, type Evaluator } from './evaluator';
 import { itemsOfArguments } from './lists';
 import { isIdName } from './naming';
 import { castValue, isShape, valueOfType } from './types';
-import { constant, CYCLE, isBlank, isString, union, unknown, UNKNOWN_VALUE, type Argument, type Frame, type Value } from './values';
+import {
+  constant,
+  CYCLE,
+  isBlank,
+  isString,
+  union,
+  unknown,
+  UNKNOWN_VALUE,
+  type Argument,
+  type Frame,
+  type Value,
+} from './values';
 
 /** Enough callers to learn what a parameter is. One with more than these takes all sorts of values. */
 const MAX_CALLERS = 24;
 /** What frameworks and libraries pass in, so that no caller in the workspace would tell more. */
-const PASSED_BY_LIBRARIES = /^(?:req|request|res|response|reply|next|err|error|e|event|resolve|reject|cb|callback|done|data|body|value|result|headers)$/;
+const PASSED_BY_LIBRARIES =
+  /^(?:req|request|res|response|reply|next|err|error|e|event|resolve|reject|cb|callback|done|data|body|value|result|headers)$/;
 
 /** Constructors, factories and mixins, whose parameters outlive the call. */
-const SETS_UP = /^(?:default$|create|make|build|init|setup|set[A-Z]|configure|connect|register|use[A-Z]|with[A-Z]|[A-Z])|(?:Factory|Client|Store|Cache)$/;
+const SETS_UP =
+  /^(?:default$|create|make|build|init|setup|set[A-Z]|configure|connect|register|use[A-Z]|with[A-Z]|[A-Z])|(?:Factory|Client|Store|Cache)$/;
 const CARRIES_SETUP = /redis|client|conn|^db$|cache|store|key|prefix|namespace|^deps$|count$|shards/i;
 
 export function parameterValue(ev: Evaluator, parameter: Parameter, frame: Frame | undefined): Value {
@@ -46,7 +59,12 @@ function openValue(ev: Evaluator, { name, type, rest, fn, index }: Parameter): V
   ev.scratch.readOpen = true;
   const isList = rest || typed.every((atom) => atom.kind === 'list');
   const identity = `${fn.module.file}:${fn.start}.${index}`;
-  return unknown(name, { isOpen: true, identity, source: isList ? 'parameter' : undefined, declared: isBlank(typed) ? undefined : typed });
+  return unknown(name, {
+    isOpen: true,
+    identity,
+    source: isList ? 'parameter' : undefined,
+    declared: isBlank(typed) ? undefined : typed,
+  });
 }
 
 /** Most parameters carry data, and searching for the callers of each would parse the whole workspace. */
@@ -54,7 +72,8 @@ function isWorthAsking({ fn, name }: Parameter): boolean {
   if (isIdName(name) || PASSED_BY_LIBRARIES.test(name)) return false;
   const isSetUp = fn.memberOf?.init === fn || SETS_UP.test(fn.name ?? 'default');
   if (isSetUp || CARRIES_SETUP.test(name)) return true;
-  const isCommandOnIt = (site: CallSite): boolean => fn.start <= site.start && site.end <= fn.end && holderOf(site.callee) === name;
+  const isCommandOnIt = (site: CallSite): boolean =>
+    fn.start <= site.start && site.end <= fn.end && holderOf(site.callee) === name;
   return [...fn.module.calls].some(([method, sites]) => commandOfMethod(method) && sites.some(isCommandOnIt));
 }
 
@@ -66,10 +85,16 @@ function fromCallers(ev: Evaluator, parameter: Parameter): Value {
   const isSettled = !isBlank(typed) && !typed.some((atom) => isShape(atom) || atom.kind === 'closure');
   if (isSettled || !isWorthAsking(parameter)) return typed;
 
-  const callers = fn.name === undefined ? invocationsOfCallback(ev, fn) : callersOf(ev, fn).filter((caller) => !caller.isTest).map(({ args }) => args);
+  const callers =
+    fn.name === undefined
+      ? invocationsOfCallback(ev, fn)
+      : callersOf(ev, fn)
+          .filter((caller) => !caller.isTest)
+          .map(({ args }) => args);
   const passed = callers.slice(0, MAX_CALLERS).map((args) => argumentFor(ev, args, parameter));
   let value = union(callers.length === 0 || callers.length > MAX_CALLERS ? [...passed, UNKNOWN_VALUE] : passed);
   // Callers that name their own instance each: the key as written here is worth listing too.
-  if (value.filter(isString).length > 1 && !value.some((atom) => atom.kind === 'unknown')) value = [...value, ...unknown(name, { origin: 'general' })];
+  if (value.filter(isString).length > 1 && !value.some((atom) => atom.kind === 'unknown'))
+    value = [...value, ...unknown(name, { origin: 'general' })];
   return type ? castValue(ev, value, type, undefined) : value;
 }

@@ -17,7 +17,9 @@ export function valueOfType(ev: Evaluator, type: Expr, frame: Frame | undefined)
       case 'class':
         return [{ kind: 'instance', node: atom.node, frame: atom.frame }];
       case 'closure':
-        return atom.node.isSignature || type.kind === 'typed' ? [atom] : [{ kind: 'instance', node: atom.node, frame: atom.frame }];
+        return atom.node.isSignature || type.kind === 'typed'
+          ? [atom]
+          : [{ kind: 'instance', node: atom.node, frame: atom.frame }];
       case 'external':
         return clientOfType(ev, atom) ?? (atom.package ? [{ ...atom, isInstance: true }] : UNKNOWN_VALUE);
       case 'object':
@@ -43,7 +45,8 @@ export function castValue(ev: Evaluator, value: Value, type: Expr, frame: Frame 
   const isList = typed.every((atom) => atom.kind === 'list');
   const kept = value.flatMap((atom): Atom[] => {
     if (atom.kind !== 'unknown') return [atom];
-    if (atom.isOpen || atom.source) return [{ ...atom, declared: typed, source: atom.source ?? (isList ? 'parameter' : undefined) }];
+    if (atom.isOpen || atom.source)
+      return [{ ...atom, declared: typed, source: atom.source ?? (isList ? 'parameter' : undefined) }];
     return [];
   });
   return kept.some((atom) => atom.kind === 'unknown' && atom.declared) ? kept : union([kept, typed]);

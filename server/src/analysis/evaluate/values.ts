@@ -4,7 +4,20 @@ import type { ShardChoice } from '../../model/key-pattern';
 import type { CallSite, Class, Expr, Fn, Literal, ObjectLiteral, Primitive, Span, Summary, Template } from '../summary/types';
 
 export type Value = readonly Atom[];
-export type Atom = Constant | Text | Unknown | List | ObjectValue | Closure | ClassValue | Instance | Module | External | ClientValue | Method | TypeValue;
+export type Atom =
+  | Constant
+  | Text
+  | Unknown
+  | List
+  | ObjectValue
+  | Closure
+  | ClassValue
+  | Instance
+  | Module
+  | External
+  | ClientValue
+  | Method
+  | TypeValue;
 
 /** One run of a function. */
 export interface Frame {
@@ -243,16 +256,33 @@ function isSame(a: Atom, b: Atom): boolean {
   if (a === b) return true;
   if (a.kind === 'constant') return b.kind === 'constant' && a.value === b.value;
   if (a.kind === 'unknown') {
-    return b.kind === 'unknown' && a.origin === b.origin && a.isOpen === b.isOpen && a.source === b.source && a.number === b.number && a.shard === b.shard;
+    return (
+      b.kind === 'unknown' &&
+      a.origin === b.origin &&
+      a.isOpen === b.isOpen &&
+      a.source === b.source &&
+      a.number === b.number &&
+      a.shard === b.shard
+    );
   }
   if (a.kind === 'text') {
     return b.kind === 'text' && a.parts.length === b.parts.length && a.parts.every((part, at) => isSamePart(part, b.parts[at]));
   }
-  if (a.kind === 'client') return b.kind === 'client' && a.built?.site === b.built?.site && a.cluster === b.cluster && a.dialect === b.dialect && a.batch?.at === b.batch?.at;
+  if (a.kind === 'client')
+    return (
+      b.kind === 'client' &&
+      a.built?.site === b.built?.site &&
+      a.cluster === b.cluster &&
+      a.dialect === b.dialect &&
+      a.batch?.at === b.batch?.at
+    );
   if (a.kind === 'external') return b.kind === 'external' && a.package === b.package && a.path === b.path;
   if (a.kind === 'instance') return b.kind === 'instance' && a.node === b.node && a.args?.[0] === b.args?.[0];
-  if (a.kind === 'closure') return b.kind === 'closure' && a.node === b.node && a.frame === b.frame && a.self === b.self && a.bound === b.bound;
-  return 'node' in a && 'node' in b && a.kind === b.kind && a.node === b.node && (a as ObjectValue).frame === (b as ObjectValue).frame;
+  if (a.kind === 'closure')
+    return b.kind === 'closure' && a.node === b.node && a.frame === b.frame && a.self === b.self && a.bound === b.bound;
+  return (
+    'node' in a && 'node' in b && a.kind === b.kind && a.node === b.node && (a as ObjectValue).frame === (b as ObjectValue).frame
+  );
 }
 
 function isSamePart(a: string | Unknown, b: string | Unknown): boolean {

@@ -11,14 +11,22 @@ import { constant, CYCLE, each, isBlank, union, type Atom, type Frame, type Item
 /** With more conditions than this around a list's pushes, all are taken to happen. */
 const MAX_CONDITIONS = 3;
 
-export function variableValue(ev: Evaluator, { variable, version }: Pick<Reference, 'variable' | 'version'>, frame: Frame | undefined): Value {
+export function variableValue(
+  ev: Evaluator,
+  { variable, version }: Pick<Reference, 'variable' | 'version'>,
+  frame: Frame | undefined,
+): Value {
   if (!variable.owner && !version) return ev.ask(variable, '', 'look-up', CYCLE, () => compute(ev, variable, version, undefined));
   const scope = frameAround(variable.owner, frame);
   return ev.once(scope, version ?? variable, () => compute(ev, variable, version, scope));
 }
 
 function compute(ev: Evaluator, variable: Variable, version: Version | undefined, frame: Frame | undefined): Value {
-  const assigned = version ? (variable.assignedInside ? [...version.values, ...variable.assignedInside] : version.values) : variable.values;
+  const assigned = version
+    ? variable.assignedInside
+      ? [...version.values, ...variable.assignedInside]
+      : version.values
+    : variable.values;
   if (assigned.length === 0 && variable.values.length > 0) return constant(undefined);
   let value = ev.evaluateAll(assigned, frame);
   // A name may stand for both a type and a value.
@@ -31,22 +39,36 @@ function compute(ev: Evaluator, variable: Variable, version: Version | undefined
 }
 
 /** The lists that a variable's pushes make: one for each way that the conditions around them can go. */
-function withPushes(ev: Evaluator, value: Value, variable: Variable, version: Version | undefined, frame: Frame | undefined): Value {
+function withPushes(
+  ev: Evaluator,
+  value: Value,
+  variable: Variable,
+  version: Version | undefined,
+  frame: Frame | undefined,
+): Value {
   const isBare = (atom: Atom): atom is List => atom.kind === 'list' && atom.hasPushes !== variable;
-  const pushes = variable.pushes!.filter(({ onto, guards }) => (!onto || !version || onto === version) && !ev.isRuledOut(guards[0], frame));
+  const pushes = variable.pushes!.filter(
+    ({ onto, guards }) => (!onto || !version || onto === version) && !ev.isRuledOut(guards[0], frame),
+  );
   if (pushes.length === 0 || !value.some(isBare)) return value;
   const tests = [...new Set(pushes.flatMap(({ guards, repeated }) => (repeated ? [] : guards.map(({ test }) => test))))];
-  const undecided = tests.length > MAX_CONDITIONS ? [] : tests.filter((test) => !frame?.args || truthOf(ev, test, frame) === undefined);
+  const undecided =
+    tests.length > MAX_CONDITIONS ? [] : tests.filter((test) => !frame?.args || truthOf(ev, test, frame) === undefined);
   const pushed = pushes.map(({ items, repeated }) =>
-    itemsOfExpressions(ev, items, frame).map((item): Item => (repeated ? { value: item.value, many: { source: 'unknown', name: variable.name } } : item)),
+    itemsOfExpressions(ev, items, frame).map((item): Item =>
+      repeated ? { value: item.value, many: { source: 'unknown', name: variable.name } } : item,
+    ),
   );
   const outcome = (list: List, way: number): List => {
-    const goesThatWay = ({ test, holds }: Guard): boolean => !undecided.includes(test) || holds === ((way >> undecided.indexOf(test)) % 2 === 0);
+    const goesThatWay = ({ test, holds }: Guard): boolean =>
+      !undecided.includes(test) || holds === ((way >> undecided.indexOf(test)) % 2 === 0);
     const items = pushes.reduce<readonly Item[]>((sofar, { guards, atFront }, at) => {
       if (!guards.every(goesThatWay)) return sofar;
       return atFront ? [...pushed[at], ...sofar] : [...sofar, ...pushed[at]];
     }, list.items);
     return { kind: 'list', items, hasPushes: variable };
   };
-  return each(value, (atom) => (isBare(atom) ? Array.from({ length: 2 ** undecided.length }, (_, way) => outcome(atom, way)) : [atom]));
+  return each(value, (atom) =>
+    isBare(atom) ? Array.from({ length: 2 ** undecided.length }, (_, way) => outcome(atom, way)) : [atom],
+  );
 }

@@ -27,9 +27,18 @@ export function filesUsing(ev: Evaluator, fn: Fn): NamedIn[] {
     const { module, memberOf, name = '' } = fn;
     const isConstructor = memberOf?.init === fn;
     const writes = module.writes.get(name)?.filter(({ value }) => value === fn) ?? [];
-    const isMember = !isConstructor && (!!memberOf || writes.length > 0 || module.tables.has(name) || (module.aliases.has(name) && !module.exports.has(name)) || (module.exposed.has(name) && !module.exports.has(name)));
+    const isMember =
+      !isConstructor &&
+      (!!memberOf ||
+        writes.length > 0 ||
+        module.tables.has(name) ||
+        (module.aliases.has(name) && !module.exports.has(name)) ||
+        (module.exposed.has(name) && !module.exports.has(name)));
     // A method is also reached through the object that it is added to, and through the types that it implements.
-    const owners = [...writes.map(({ target }) => target), ...(isConstructor ? [] : [...(memberOf?.interfaces ?? []), ...(memberOf?.base ? [memberOf.base] : [])])];
+    const owners = [
+      ...writes.map(({ target }) => target),
+      ...(isConstructor ? [] : [...(memberOf?.interfaces ?? []), ...(memberOf?.base ? [memberOf.base] : [])]),
+    ];
     const homes = ev.evaluateAll(owners, undefined).flatMap(homeOf);
     return filesNaming(ev, { name, homes: [...new Set([module, ...homes])], isMember, className: memberOf?.name, isConstructor });
   });
@@ -49,20 +58,24 @@ export function calleeOf(ev: Evaluator, site: CallSite): ReturnType<typeof targe
 export function callersOf(ev: Evaluator, fn: Fn): Caller[] {
   return ev.ask(fn, 'callers', 'look-up', [], () => {
     const sites = filesUsing(ev, fn).flatMap(({ module, names }) => names.flatMap((name) => module.calls.get(name) ?? []));
-    return [...new Set(sites)].flatMap((site): Caller | Caller[] => {
-      ev.program.touch(site.module.file);
-      const { callee, args } = calleeOf(ev, site);
-      const target = callee.find((atom) => isFunction(atom, fn));
-      if (!target) return [];
-      const isTest = ev.program.workspace.roleOf(site.module.file) === 'test' && site.module !== fn.module;
-      return { site, args: target.kind === 'closure' && target.bound ? [...target.bound, ...args] : args, isTest };
-    }).concat(bindingsOf(ev, fn));
+    return [...new Set(sites)]
+      .flatMap((site): Caller | Caller[] => {
+        ev.program.touch(site.module.file);
+        const { callee, args } = calleeOf(ev, site);
+        const target = callee.find((atom) => isFunction(atom, fn));
+        if (!target) return [];
+        const isTest = ev.program.workspace.roleOf(site.module.file) === 'test' && site.module !== fn.module;
+        return { site, args: target.kind === 'closure' && target.bound ? [...target.bound, ...args] : args, isTest };
+      })
+      .concat(bindingsOf(ev, fn));
   });
 }
 
 /** `fn.bind(null, client)` fixes arguments even if the result is only ever called from outside the workspace. */
 function bindingsOf(ev: Evaluator, fn: Fn): Caller[] {
-  const sites = filesUsing(ev, fn).flatMap(({ module }) => module.calls.get('bind')?.filter((site) => site.args.length > 1) ?? []);
+  const sites = filesUsing(ev, fn).flatMap(
+    ({ module }) => module.calls.get('bind')?.filter((site) => site.args.length > 1) ?? [],
+  );
   return uniqueBy(sites, (site) => site).flatMap((site) => {
     const receiver = receiverOf(site);
     if (!receiver || !ev.evaluate(receiver, undefined).some((atom) => isFunction(atom, fn))) return [];

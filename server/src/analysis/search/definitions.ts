@@ -11,9 +11,15 @@ export function writersNear(ev: Evaluator, module: Summary, name: string): Summa
   if (!/^[A-Za-z_$]/.test(name)) return [];
   return ev.ask(module, `writers of ${name}`, 'look-up', [], () => {
     const imported = program.importsOf(module.file);
-    const near = new Set([...imported, ...imported.flatMap((file) => program.importsOf(file)), ...program.importersOf(module.file).slice(0, MAX_NEIGHBOURS)]);
+    const near = new Set([
+      ...imported,
+      ...imported.flatMap((file) => program.importsOf(file)),
+      ...program.importersOf(module.file).slice(0, MAX_NEIGHBOURS),
+    ]);
     near.delete(module.file);
-    const writers = [...near].filter((file) => program.mentions(file, `.${name} =`, 'anywhere') && program.workspace.roleOf(file) !== 'test');
+    const writers = [...near].filter(
+      (file) => program.mentions(file, `.${name} =`, 'anywhere') && program.workspace.roleOf(file) !== 'test',
+    );
     return writers.map((file) => program.summary(file));
   });
 }
@@ -25,11 +31,21 @@ export function implementersOf(ev: Evaluator, type: ObjectLiteral | Class): Inst
   if (!name) return [];
   return ev.ask(type, 'implementers', 'look-up', [], () => {
     const direct = program.importersOf(type.module.file);
-    const files = new Set([type.module.file, ...direct, ...direct.filter((file) => program.has(file, 'barrel')).flatMap((file) => program.importersOf(file))]);
-    const declares = (file: string): boolean => ['implements', 'extends', ','].some((word) => program.mentions(file, `${word} ${name}`, 'anywhere')) && program.mentions(file, 'class', 'anywhere');
-    const classes = [...files].filter((file) => program.workspace.roleOf(file) !== 'test' && declares(file)).flatMap((file) => program.summary(file).classes);
+    const files = new Set([
+      type.module.file,
+      ...direct,
+      ...direct.filter((file) => program.has(file, 'barrel')).flatMap((file) => program.importersOf(file)),
+    ]);
+    const declares = (file: string): boolean =>
+      ['implements', 'extends', ','].some((word) => program.mentions(file, `${word} ${name}`, 'anywhere')) &&
+      program.mentions(file, 'class', 'anywhere');
+    const classes = [...files]
+      .filter((file) => program.workspace.roleOf(file) !== 'test' && declares(file))
+      .flatMap((file) => program.summary(file).classes);
     const derived = classes.filter(({ interfaces, base }) =>
-      ev.evaluateAll(base ? [base, ...interfaces] : interfaces, undefined).some((atom) => (atom.kind === 'type' ? atom.of === type : atom.kind === 'class' && atom.node === type)),
+      ev
+        .evaluateAll(base ? [base, ...interfaces] : interfaces, undefined)
+        .some((atom) => (atom.kind === 'type' ? atom.of === type : atom.kind === 'class' && atom.node === type)),
     );
     return derived.map((node) => ({ kind: 'instance', node, frame: undefined }));
   });
@@ -45,8 +61,14 @@ export function tableFunctions(ev: Evaluator, site: CallSite, path: string): Clo
   const packageOf = (file: string): string | undefined => program.workspace.manifests.packagesOf(file)[0]?.folder;
   return ev.ask(site, 'table functions', 'look-up', [], () => {
     const home = packageOf(site.module.file);
-    const files = program.filesWith('mentions-redis').filter((file) => packageOf(file) === home && /config|settings/i.test(file) && program.workspace.roleOf(file) !== 'test');
-    const tables = files.filter((file) => program.mentions(file, site.name)).flatMap((file) => program.summary(file).tables.get(site.name) ?? []);
-    return tables.flatMap((table) => ev.evaluate(table.properties.get(site.name)!, undefined)).filter((atom) => atom.kind === 'closure');
+    const files = program
+      .filesWith('mentions-redis')
+      .filter((file) => packageOf(file) === home && /config|settings/i.test(file) && program.workspace.roleOf(file) !== 'test');
+    const tables = files
+      .filter((file) => program.mentions(file, site.name))
+      .flatMap((file) => program.summary(file).tables.get(site.name) ?? []);
+    return tables
+      .flatMap((table) => ev.evaluate(table.properties.get(site.name)!, undefined))
+      .filter((atom) => atom.kind === 'closure');
   });
 }

@@ -29,8 +29,10 @@ export function filesNaming(ev: Evaluator, { name, homes, isMember, className, i
   const { program } = ev;
   const found = new Map<string, NamedIn>();
   const isForTests = program.workspace.roleOf(homes[0].file) === 'test';
-  const builds = (file: string, built: string): boolean => 
-    (built ? [`new ${built}`, `extends ${built}`, `.${built}(`] : ['new', 'extends']).some((phrase) => program.mentions(file, phrase, 'anywhere'));
+  const builds = (file: string, built: string): boolean =>
+    (built ? [`new ${built}`, `extends ${built}`, `.${built}(`] : ['new', 'extends']).some((phrase) =>
+      program.mentions(file, phrase, 'anywhere'),
+    );
   const pending = homes.map((module) => ({ module, names: [name], hops: 0, carries: isMember }));
   for (const { module, names: given, hops, carries } of pending) {
     const before = found.get(module.file)?.names ?? [];
@@ -38,24 +40,35 @@ export function filesNaming(ev: Evaluator, { name, homes, isMember, className, i
     program.touch(module.file);
     const names = withAliases(module, [...new Set([...before, ...given])]);
     found.set(module.file, { module, names });
-    const exported = hops === 0 && isMember && module !== homes[0] ? names : names.filter((known) => module.exposed.has(known) || (hops > 0 && (carries || module.reexports.length > 0)));
+    const exported =
+      hops === 0 && isMember && module !== homes[0]
+        ? names
+        : names.filter((known) => module.exposed.has(known) || (hops > 0 && (carries || module.reexports.length > 0)));
     if (exported.length === 0 || hops >= MAX_HOPS) continue;
 
     // What tests pass says nothing of production, and they are often half of a project.
     const importers = program.importersOf(module.file).filter((file) => isForTests || program.workspace.roleOf(file) !== 'test');
     for (const file of importers) {
       const mayCarry = carries && className !== undefined && builds(file, className);
-      const isNamed = exported.some((known) => (isConstructor ? builds(file, known === 'default' ? '' : known) : known === 'default' || program.mentions(file, known)));
+      const isNamed = exported.some((known) =>
+        isConstructor ? builds(file, known === 'default' ? '' : known) : known === 'default' || program.mentions(file, known),
+      );
       const isOnTheWay = mayCarry || (carries && className === undefined && importers.length <= FEW_IMPORTERS);
       if (!isNamed && !isOnTheWay && !program.has(file, 'barrel')) continue;
       const importer = program.summary(file);
       const specifiers = exported.includes('default') ? specifiersFor(ev, importer, module.file) : [];
       const passesOn = carries && passedOn(ev, importer).includes(module.file);
-      pending.push({ module: importer, names: [...exported.filter((known) => known !== 'default'), ...specifiers], hops: hops + 1, carries: passesOn });
+      pending.push({
+        module: importer,
+        names: [...exported.filter((known) => known !== 'default'), ...specifiers],
+        hops: hops + 1,
+        carries: passesOn,
+      });
       // Plain JavaScript hands objects to files that never import their class.
       if (mayCarry && !/\.tsx?$/.test(file)) {
         const receivers = program.importsOf(file).filter((other) => exported.some((known) => program.mentions(other, known)));
-        for (const other of receivers) pending.push({ module: program.summary(other), names: exported, hops: MAX_HOPS, carries: false });
+        for (const other of receivers)
+          pending.push({ module: program.summary(other), names: exported, hops: MAX_HOPS, carries: false });
       }
     }
   }
@@ -63,7 +76,8 @@ export function filesNaming(ev: Evaluator, { name, homes, isMember, className, i
 }
 
 function withAliases(module: Summary, names: string[]): string[] {
-  for (const name of names) for (const alias of module.aliases.get(name) ?? []) if (!names.includes(alias) && names.length < 16) names.push(alias);
+  for (const name of names)
+    for (const alias of module.aliases.get(name) ?? []) if (!names.includes(alias) && names.length < 16) names.push(alias);
   return names;
 }
 
@@ -98,7 +112,10 @@ function partsHandedOn(module: Summary, expr: Expr): Expr[] {
     case 'function':
       return expr.returns.map(({ value }) => value).filter((value) => value.kind !== 'call' || value.isNew);
     case 'class':
-      return [...[...expr.members, ...expr.statics].flatMap(([name, values]) => (module.exposed.has(name) ? values : [])), ...(expr.base ? [expr.base] : [])];
+      return [
+        ...[...expr.members, ...expr.statics].flatMap(([name, values]) => (module.exposed.has(name) ? values : [])),
+        ...(expr.base ? [expr.base] : []),
+      ];
     case 'call':
       return expr.isNew || !expr.fn || expr.callee.kind !== 'member' ? childrenOf(expr) : [];
     default:

@@ -11,7 +11,8 @@ export function assignTo(b: Builder, target: ts.Node, read: (name: string | unde
     const value = read(target.text);
     const slot = b.lookUp(target.text);
     if (slot) b.assign(slot, value);
-    else if (target.text !== 'exports') append(b.module.writes, target.text, { target: { kind: 'global', name: 'globalThis' }, value });
+    else if (target.text !== 'exports')
+      append(b.module.writes, target.text, { target: { kind: 'global', name: 'globalThis' }, value });
     if (slot && slot.variable.owner !== hostOf(b.fn)) noteStore(b, target.text);
     return value;
   }
@@ -50,7 +51,8 @@ function destructureAssignment(b: Builder, pattern: ts.ArrayLiteralExpression | 
   const parts: readonly ts.Node[] = ts.isArrayLiteralExpression(pattern) ? pattern.elements : pattern.properties;
   parts.forEach((part, index) => {
     if (ts.isShorthandPropertyAssignment(part)) assignTo(b, part.name, () => member(b, value, part.name.text, part.name));
-    else if (ts.isPropertyAssignment(part)) assignTo(b, part.initializer, () => member(b, value, propertyName(part.name) ?? '', part));
+    else if (ts.isPropertyAssignment(part))
+      assignTo(b, part.initializer, () => member(b, value, propertyName(part.name) ?? '', part));
     else assignTo(b, part, () => member(b, value, String(index), part));
   });
 }

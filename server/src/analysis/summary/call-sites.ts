@@ -78,7 +78,8 @@ function argumentOf(b: Builder, site: CallSite, node: ts.Expression): Expr {
   if (ts.isArrowFunction(node) || ts.isFunctionExpression(node)) return callback(b, site, node);
   const argument = expression(b, node);
   if (argument.kind === 'call') argument.passedTo = site;
-  if (argument.kind === 'reference' || argument.kind === 'member') append(b.module.passed, nameOf(argument)!, { argument, call: site });
+  if (argument.kind === 'reference' || argument.kind === 'member')
+    append(b.module.passed, nameOf(argument)!, { argument, call: site });
   // Routes and loaders are often given as options: `route({ handler })`.
   if (argument.kind === 'object') {
     for (const value of argument.properties.values()) if (value.kind === 'function') value.passedTo = site;
@@ -94,7 +95,10 @@ function callback(b: Builder, site: CallSite, node: ts.ArrowFunction | ts.Functi
   if (ITERATORS.has(site.name) || (site.name === 'from' && site.args.length === 1)) {
     const list = site.args[0] ?? receiver ?? UNKNOWN;
     const limit = member(b, list, 'length', node);
-    supplied = [{ kind: 'element', of: list }, { kind: 'counter', name: 'index', limit, first: 0, isInclusive: false, at: site }];
+    supplied = [
+      { kind: 'element', of: list },
+      { kind: 'counter', name: 'index', limit, first: 0, isInclusive: false, at: site },
+    ];
     b.loop = { module: b.module, start: site.start, end: node.end, openEnded: false, sleeps: false, parent: loop };
   } else if (site.name === 'then' && receiver) {
     supplied = [receiver];
@@ -137,7 +141,13 @@ function notePush(b: Builder, receiver: Expr, items: Expr[], atFront = false): v
     const slot = b.lookUp(variable.name);
     const guards: Guard[] = [];
     for (let guard = b.guard; guard && guard !== slot?.guard; guard = guard.parent) if (!guard.isAfterExit) guards.push(guard);
-    (variable.pushes ??= []).push({ items, atFront, onto: receiver.version, guards, repeated: variable.owner !== b.fn || b.loop !== slot?.loop });
+    (variable.pushes ??= []).push({
+      items,
+      atFront,
+      onto: receiver.version,
+      guards,
+      repeated: variable.owner !== b.fn || b.loop !== slot?.loop,
+    });
   } else if (receiver.kind === 'member' && receiver.object.kind === 'this' && items[0]) {
     writeProperty(b, receiver.object, receiver.name, { kind: 'array', items: [{ kind: 'spread', of: items[0] }] });
   }

@@ -13,7 +13,16 @@ export function hasModifier(node: ts.Node, kind: ts.SyntaxKind): boolean {
 export function classExpression(b: Builder, node: ts.ClassLikeDeclaration): Class {
   const name = node.name?.text ?? b.naming ?? 'default';
   const init = newFunction(b, node, { name });
-  const declared: Class = { kind: 'class', module: b.module, name, init, hasConstructor: false, members: new Map(), statics: new Map(), interfaces: [] };
+  const declared: Class = {
+    kind: 'class',
+    module: b.module,
+    name,
+    init,
+    hasConstructor: false,
+    members: new Map(),
+    statics: new Map(),
+    interfaces: [],
+  };
   init.self = { kind: 'typed', type: declared };
   init.memberOf = declared;
   declared.decorators = decoratorsOf(b, node);

@@ -105,7 +105,8 @@ export function expression(b: Builder, node: ts.Node): Expr {
 export function namedExpression(b: Builder, name: string | undefined, node: ts.Node): Expr {
   const { naming } = b;
   b.naming = name;
-  const value = ts.isFunctionExpression(node) || ts.isArrowFunction(node) ? functionExpression(b, node, { name }) : expression(b, node);
+  const value =
+    ts.isFunctionExpression(node) || ts.isArrowFunction(node) ? functionExpression(b, node, { name }) : expression(b, node);
   b.naming = naming;
   if (name !== undefined) noteName(b, name, value);
   return value;
@@ -167,7 +168,14 @@ function template(b: Builder, node: ts.TemplateExpression): Expr {
 }
 
 function objectLiteral(b: Builder, node: ts.ObjectLiteralExpression): Expr {
-  const object: ObjectLiteral = { kind: 'object', module: b.module, properties: new Map(), computed: [], spreads: [], isLocal: !!b.fn };
+  const object: ObjectLiteral = {
+    kind: 'object',
+    module: b.module,
+    properties: new Map(),
+    computed: [],
+    spreads: [],
+    isLocal: !!b.fn,
+  };
   for (const property of node.properties) {
     if (ts.isSpreadAssignment(property)) {
       object.spreads.push(expression(b, property.expression));

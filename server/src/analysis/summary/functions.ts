@@ -52,7 +52,15 @@ export function functionBody(b: Builder, fn: Fn, node: ts.FunctionLikeDeclaratio
     if (name === 'this') continue;
     const index = fn.parameters.length;
     const type = declaration.type ? typeExpression(b, declaration.type) : documentedType(b, node, name);
-    const parameter: Parameter = { kind: 'parameter', fn, index, name, rest: !!declaration.dotDotDotToken, type, supplied: supplied[index] };
+    const parameter: Parameter = {
+      kind: 'parameter',
+      fn,
+      index,
+      name,
+      rest: !!declaration.dotDotDotToken,
+      type,
+      supplied: supplied[index],
+    };
     fn.parameters.push(parameter);
     declarePattern(b, declaration.name, 'let');
     bindPattern(b, declaration.name, withDefault(b, parameter, declaration));
@@ -64,7 +72,10 @@ export function functionBody(b: Builder, fn: Fn, node: ts.FunctionLikeDeclaratio
 }
 
 export function decoratorsOf(b: Builder, node: ts.HasDecorators): CallSite[] | undefined {
-  return ts.getDecorators(node)?.map((decorator) => expression(b, decorator.expression)).filter((value) => value.kind === 'call');
+  return ts
+    .getDecorators(node)
+    ?.map((decorator) => expression(b, decorator.expression))
+    .filter((value) => value.kind === 'call');
 }
 
 /** The type in `@param {import('ioredis').Redis} client`, the usual way to name a client in plain JavaScript. */

@@ -67,7 +67,9 @@ function countedLoop(b: Builder, node: ts.ForStatement): boolean {
 
 function stepsByOne(node: ts.Expression): boolean {
   if (ts.isPostfixUnaryExpression(node) || ts.isPrefixUnaryExpression(node)) return node.operator === K.PlusPlusToken;
-  return ts.isBinaryExpression(node) && node.operatorToken.kind === K.PlusEqualsToken && (node.right as ts.NumericLiteral).text === '1';
+  return (
+    ts.isBinaryExpression(node) && node.operatorToken.kind === K.PlusEqualsToken && (node.right as ts.NumericLiteral).text === '1'
+  );
 }
 
 function assignedIn(b: Builder, root: ts.Node): Set<Slot> {

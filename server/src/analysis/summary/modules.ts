@@ -7,7 +7,9 @@ import { statements } from './statements';
 import { UNKNOWN, type Expr, type Import } from './types';
 
 export function importDeclaration(b: Builder, node: ts.ImportDeclaration | ts.ImportEqualsDeclaration): void {
-  const from = ts.isImportDeclaration(node) ? node.moduleSpecifier : (node.moduleReference as ts.ExternalModuleReference).expression;
+  const from = ts.isImportDeclaration(node)
+    ? node.moduleSpecifier
+    : (node.moduleReference as ts.ExternalModuleReference).expression;
   if (!from || !ts.isStringLiteral(from)) return;
   b.module.specifiers.add(from.text);
   const bind = (local: ts.Identifier, name?: string): void => {
@@ -42,7 +44,9 @@ export function exportDeclaration(b: Builder, node: ts.ExportDeclaration | ts.Ex
   }
   const { exportClause, moduleSpecifier } = node;
   const from: Import | undefined =
-    moduleSpecifier && ts.isStringLiteral(moduleSpecifier) ? { kind: 'import', module: b.module, specifier: moduleSpecifier.text } : undefined;
+    moduleSpecifier && ts.isStringLiteral(moduleSpecifier)
+      ? { kind: 'import', module: b.module, specifier: moduleSpecifier.text }
+      : undefined;
   if (from) b.module.specifiers.add(from.specifier);
   if (exportClause && ts.isNamedExports(exportClause)) {
     for (const element of exportClause.elements) {
@@ -61,7 +65,8 @@ export function noteExports(b: Builder, node: ts.Statement, value: Expr | undefi
   if (hasModifier(node, ts.SyntaxKind.DefaultKeyword)) return addExport(b, 'default', value ?? UNKNOWN);
   const exportName = (name: ts.Node | undefined): void => {
     if (name && ts.isIdentifier(name)) addExport(b, name.text, wholeVariable(b, name.text));
-    else if (name && 'elements' in name) (name as ts.ObjectBindingPattern).elements.forEach((element) => exportName(element.name));
+    else if (name && 'elements' in name)
+      (name as ts.ObjectBindingPattern).elements.forEach((element) => exportName(element.name));
   };
   if (ts.isVariableStatement(node)) for (const { name } of node.declarationList.declarations) exportName(name);
   else exportName((node as ts.DeclarationStatement).name);

@@ -53,7 +53,8 @@ export function hostOf(fn: Fn | undefined): Fn | undefined {
 }
 
 /** Calls that hand back something that behaves as the function given to them. */
-export const FORWARDS_FUNCTION = /^(?:bind|promisify|callbackify)|wrap|memo|cache|throttle|debounce|once|retry|trace|handler|^with/i;
+export const FORWARDS_FUNCTION =
+  /^(?:bind|promisify|callbackify)|wrap|memo|cache|throttle|debounce|once|retry|trace|handler|^with/i;
 
 /** Records that `value` is now also called `name`, so that a search for its callers can follow. */
 export function noteName(b: Builder, name: string, value: Expr, isBound = false): void {
@@ -68,7 +69,8 @@ export function noteName(b: Builder, name: string, value: Expr, isBound = false)
   } else if (value.kind === 'call') {
     if (value.name === 'defineScript' && value.args[0]) b.module.scripts.set(name, value.args[0]);
     value.assignedTo ??= name;
-    const wrapped = value.name === 'bind' ? [receiverOf(value) ?? value.callee] : FORWARDS_FUNCTION.test(value.name) ? value.args : [];
+    const wrapped =
+      value.name === 'bind' ? [receiverOf(value) ?? value.callee] : FORWARDS_FUNCTION.test(value.name) ? value.args : [];
     for (const inner of wrapped) noteName(b, name, inner, true);
   } else if (value.kind === 'reference' || value.kind === 'member' || value.kind === 'import') {
     b.alias(nameOf(value)!, name);

@@ -146,7 +146,9 @@ function switchStatement(b: Builder, node: ts.SwitchStatement): void {
   const branches = node.caseBlock.clauses.map((clause) => {
     const right = ts.isCaseClause(clause) ? expression(b, clause.expression) : undefined;
     const test: Expr | undefined =
-      right && !fallsIn ? { kind: 'binary', module: b.module, start: clause.pos, end: clause.pos, operator: '===', left, right } : undefined;
+      right && !fallsIn
+        ? { kind: 'binary', module: b.module, start: clause.pos, end: clause.pos, operator: '===', left, right }
+        : undefined;
     fallsIn = clause.statements.length === 0;
     let leaves = false;
     const changes = b.branch(test, true, () => (leaves = statements(b, clause.statements)));

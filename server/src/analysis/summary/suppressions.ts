@@ -1,7 +1,8 @@
 import { ts } from 'ts-morph';
 import type { Suppression } from './types';
 
-const COMMENT = /(\/\/|\/\*+)[ \t]*keyheat-ignore(-file)?(?![\w-])[ \t]*([\w-]+(?:[ \t]*,[ \t]*[\w-]+)*)?(?:(?!\*\/).)*(?:\*\/)?/g;
+const COMMENT =
+  /(\/\/|\/\*+)[ \t]*keyheat-ignore(-file)?(?![\w-])[ \t]*([\w-]+(?:[ \t]*,[ \t]*[\w-]+)*)?(?:(?!\*\/).)*(?:\*\/)?/g;
 
 /** The suppression comments of a file, each with the stretch of code that it covers. */
 export function suppressionsIn(source: ts.SourceFile, lineStarts: number[]): Suppression[] {

@@ -6,7 +6,18 @@ import { UNKNOWN, type CallSite, type Expr, type ObjectLiteral } from './types';
 
 const K = ts.SyntaxKind;
 /** Generic types that leave their first argument what it was, as far as clients and keys go. */
-const TRANSPARENT = new Set(['Promise', 'PromiseLike', 'Awaited', 'Pick', 'Omit', 'Partial', 'Required', 'Readonly', 'NonNullable', 'InstanceType']);
+const TRANSPARENT = new Set([
+  'Promise',
+  'PromiseLike',
+  'Awaited',
+  'Pick',
+  'Omit',
+  'Partial',
+  'Required',
+  'Readonly',
+  'NonNullable',
+  'InstanceType',
+]);
 const CONTAINERS = new Set(['Array', 'ReadonlyArray', 'Set', 'Iterable', 'Map', 'ReadonlyMap', 'Record']);
 
 /** A type as an expression, or nothing where it tells nothing: `string`, `any`, a mapped type. */
@@ -46,7 +57,12 @@ export function typeExpression(b: Builder, node: ts.Node): Expr | undefined {
     case K.ImportType: {
       const { argument, qualifier } = node as ts.ImportTypeNode;
       const specifier = ts.isLiteralTypeNode(argument) && ts.isStringLiteral(argument.literal) ? argument.literal.text : '';
-      return { kind: 'import', module: b.module, specifier, name: qualifier && ts.isIdentifier(qualifier) ? qualifier.text : undefined };
+      return {
+        kind: 'import',
+        module: b.module,
+        specifier,
+        name: qualifier && ts.isIdentifier(qualifier) ? qualifier.text : undefined,
+      };
     }
     default:
       return undefined;
@@ -78,14 +94,25 @@ function typeReference(b: Builder, node: ts.TypeReferenceNode): Expr | undefined
   if (first && CONTAINERS.has(type.name)) return listOf(valueOfType(b, node.typeArguments!.at(-1)));
   if (first && type.name === 'ReturnType') {
     const { module } = b;
-    const call: CallSite = { kind: 'call', module, start: node.end, end: node.end, name: '', callee: typeExpression(b, first) ?? UNKNOWN, args: [], isNew: false };
+    const call: CallSite = {
+      kind: 'call',
+      module,
+      start: node.end,
+      end: node.end,
+      name: '',
+      callee: typeExpression(b, first) ?? UNKNOWN,
+      args: [],
+      isNew: false,
+    };
     return call;
   }
   return type.name === 'const' || type.name.length === 1 ? undefined : type;
 }
 
 function union(b: Builder, node: ts.UnionTypeNode): Expr | undefined {
-  const present = node.types.filter((type) => type.kind !== K.UndefinedKeyword && !(ts.isLiteralTypeNode(type) && type.literal.kind === K.NullKeyword));
+  const present = node.types.filter(
+    (type) => type.kind !== K.UndefinedKeyword && !(ts.isLiteralTypeNode(type) && type.literal.kind === K.NullKeyword),
+  );
   const options = present.map((type) => typeExpression(b, type) ?? UNKNOWN);
   if (options.every((option) => option === UNKNOWN)) return undefined;
   return options.length === 1 ? options[0] : { kind: 'choice', options };
@@ -99,12 +126,21 @@ function signature(b: Builder, node: ts.SignatureDeclaration, name: string): Exp
 }
 
 export function shapeOf(b: Builder, members: ts.NodeArray<ts.TypeElement>, typeName: string): ObjectLiteral {
-  const shape: ObjectLiteral = { kind: 'object', module: b.module, properties: new Map(), computed: [], spreads: [], typeName, start: members.pos };
+  const shape: ObjectLiteral = {
+    kind: 'object',
+    module: b.module,
+    properties: new Map(),
+    computed: [],
+    spreads: [],
+    typeName,
+    start: members.pos,
+  };
   for (const element of members) {
     const name = element.name && propertyName(element.name);
     if (name === undefined) continue;
     if (ts.isMethodSignature(element)) shape.properties.set(name, signature(b, element, name));
-    else if (ts.isPropertySignature(element) && element.type && ts.isFunctionTypeNode(element.type)) shape.properties.set(name, signature(b, element.type, name));
+    else if (ts.isPropertySignature(element) && element.type && ts.isFunctionTypeNode(element.type))
+      shape.properties.set(name, signature(b, element.type, name));
     else shape.properties.set(name, valueOfType(b, (element as ts.PropertySignature).type));
   }
   return shape;
@@ -121,7 +157,9 @@ export function typeDeclaration(b: Builder, node: ts.InterfaceDeclaration | ts.T
   const shape = shapeOf(b, node.members, node.name.text);
   for (const parent of node.heritageClauses?.[0]?.types ?? []) {
     const isTransparent = ts.isIdentifier(parent.expression) && TRANSPARENT.has(parent.expression.text);
-    shape.spreads.push(isTransparent ? valueOfType(b, parent.typeArguments?.[0]) : { kind: 'typed', type: expression(b, parent.expression) });
+    shape.spreads.push(
+      isTransparent ? valueOfType(b, parent.typeArguments?.[0]) : { kind: 'typed', type: expression(b, parent.expression) },
+    );
   }
   return { kind: 'type', of: shape };
 }

@@ -17,19 +17,31 @@ const HOT_FREQ = 100;
  * `verb` says what the call does to the key. `isPlain` is whether being on a request path is enough for a warning, and
  * `isSuspect` whether the code alone is worth a mention.
  */
-export function heatEvidence(context: RuleContext, { call, key, entry }: OwnedKey, verb: string, isPlain: boolean, isSuspect = true): Evidence | undefined {
+export function heatEvidence(
+  context: RuleContext,
+  { call, key, entry }: OwnedKey,
+  verb: string,
+  isPlain: boolean,
+  isSuspect = true,
+): Evidence | undefined {
   // A call that can also pick a shard is in the middle of being spread.
-  if (!entry || (scopeOf(key.pattern) === 'shared' && call.keys.some(({ pattern }) => scopeOf(pattern) === 'sharded'))) return undefined;
+  if (!entry || (scopeOf(key.pattern) === 'shared' && call.keys.some(({ pattern }) => scopeOf(pattern) === 'sharded')))
+    return undefined;
   const name = code(entry.pattern.glob);
   const { reach } = call;
   const isBackground = reach?.request === 'no' || reach?.traffic === 'seldom';
   const byShare = hottest(context.measured(entry), 'trafficShare');
   const byFreq = hottest(context.measured(entry), 'freq');
   if (byShare?.trafficShare && byShare.trafficShare >= HOT_SHARE && !isBackground) {
-    return { severity: 'warning', text: `${code(byShare.key)} takes ${Math.round(byShare.trafficShare * 100)}% of the commands sampled on its node`, related: [] };
+    return {
+      severity: 'warning',
+      text: `${code(byShare.key)} takes ${Math.round(byShare.trafficShare * 100)}% of the commands sampled on its node`,
+      related: [],
+    };
   }
   if (isBackground) return undefined;
-  if (isDeclared(context.config, 'hot', entry)) return { severity: 'warning', text: `${name} is declared hot in keyheat.json`, related: [] };
+  if (isDeclared(context.config, 'hot', entry))
+    return { severity: 'warning', text: `${name} is declared hot in keyheat.json`, related: [] };
 
   const freq = byFreq?.freq ?? 0;
   const ranked = `has an LFU counter of ${freq} out of 255`;
@@ -37,7 +49,12 @@ export function heatEvidence(context: RuleContext, { call, key, entry }: OwnedKe
     return byFreq && freq >= HOT_FREQ ? { severity: 'info', text: `${code(byFreq.key)} ${ranked}`, related: [] } : undefined;
   }
   const confirmed = freq >= WARM_FREQ ? `, and ${ranked}` : '';
-  if (!reach.handler) return { severity: 'info', text: `${name} is shared by all users and may be ${verb} on a request path${confirmed}`, related: [] };
+  if (!reach.handler)
+    return {
+      severity: 'info',
+      text: `${name} is shared by all users and may be ${verb} on a request path${confirmed}`,
+      related: [],
+    };
   return {
     severity: (isPlain && reach.traffic === 'routine') || freq >= HOT_FREQ ? 'warning' : 'info',
     text: `${name} is shared by all users and is ${verb} on the request path from ${cite(reach.handler)}${confirmed}`,
@@ -46,5 +63,8 @@ export function heatEvidence(context: RuleContext, { call, key, entry }: OwnedKe
 }
 
 function hottest(keys: KeyMeasurement[], figure: 'freq' | 'trafficShare'): KeyMeasurement | undefined {
-  return keys.reduce<KeyMeasurement | undefined>((best, key) => ((key[figure] ?? 0) > (best?.[figure] ?? 0) ? key : best), undefined);
+  return keys.reduce<KeyMeasurement | undefined>(
+    (best, key) => ((key[figure] ?? 0) > (best?.[figure] ?? 0) ? key : best),
+    undefined,
+  );
 }

@@ -12,7 +12,11 @@ export interface OwnedKey extends Use {
 
 /** Each key of each call in the file that decides its own key and passes the test. */
 export function ownedKeys({ calls, keyMap }: RuleContext, test: (call: Call, key: KeyUse) => boolean): OwnedKey[] {
-  return calls.flatMap((call) => (call.role === 'owner' ? call.keys.filter((key) => test(call, key)).map((key) => ({ call, key, entry: keyMap.entryOf(call, key) })) : []));
+  return calls.flatMap((call) =>
+    call.role === 'owner'
+      ? call.keys.filter((key) => test(call, key)).map((key) => ({ call, key, entry: keyMap.entryOf(call, key) }))
+      : [],
+  );
 }
 
 export function isDeclared(config: Config, kind: keyof Config['keys'], entry: KeyEntry | undefined): boolean {

@@ -21,7 +21,11 @@ export interface Evidence {
 }
 
 /** The largest measured key of an entry, with its size as a multiple of the threshold. */
-export function largest(context: RuleContext, entry: KeyEntry, isWanted: (type?: string) => boolean): { key: KeyMeasurement; ratio: number } | undefined {
+export function largest(
+  context: RuleContext,
+  entry: KeyEntry,
+  isWanted: (type?: string) => boolean,
+): { key: KeyMeasurement; ratio: number } | undefined {
   const sized = context.measured(entry).filter(({ type, bytes, length }) => isWanted(type) && (bytes ?? length) !== undefined);
   const ratios = sized.map((key) => ({ key, ratio: sizeRatio(key, context.config.thresholds) }));
   return ratios.length > 0 ? ratios.reduce((a, b) => (b.ratio > a.ratio ? b : a)) : undefined;
@@ -31,18 +35,24 @@ export function measuredBig(context: RuleContext, entry: KeyEntry): Evidence | u
   const found = largest(context, entry, isCollection);
   if (!found || found.ratio <= 1) return undefined;
   const { key, length, bytes } = found.key;
-  const figures = [length !== undefined && `${formatCount(length)} elements`, bytes !== undefined && formatBytes(bytes)].filter(Boolean).join(', ');
+  const figures = [length !== undefined && `${formatCount(length)} elements`, bytes !== undefined && formatBytes(bytes)]
+    .filter(Boolean)
+    .join(', ');
   const related = relatedTo(growthOf(entry).get(undefined)!.adders, 'Members are added here.');
   return { severity: found.ratio >= 10 ? 'error' : 'warning', text: `${code(key)} measures ${figures}`, related, isKnown: true };
 }
 
 /** `harmless` where the code shows that the key stays small; `unwritten` where nothing here writes it. */
-export function sizeEvidence(context: RuleContext, { call, key, entry }: OwnedKey): Evidence | 'harmless' | 'unwritten' | 'unknown' {
+export function sizeEvidence(
+  context: RuleContext,
+  { call, key, entry }: OwnedKey,
+): Evidence | 'harmless' | 'unwritten' | 'unknown' {
   if (!entry) return 'unknown';
   const measured = measuredBig(context, entry);
   if (measured) return measured;
   const name = code(entry.pattern.glob);
-  if (isDeclared(context.config, 'big', entry)) return { severity: 'warning', text: `${name} is declared big in keyheat.json`, related: [], isKnown: true };
+  if (isDeclared(context.config, 'big', entry))
+    return { severity: 'warning', text: `${name} is declared big in keyheat.json`, related: [], isKnown: true };
   if (isDeclared(context.config, 'bounded', entry)) return 'harmless';
   if (entry.types.length > 0 && !entry.types.some(isCollection)) return 'harmless';
   if (entry.caps.some((cap) => !key.type || cap.key.type === key.type)) return 'harmless';
@@ -52,8 +62,12 @@ export function sizeEvidence(context: RuleContext, { call, key, entry }: OwnedKe
   if (adders.length === 0) {
     if (entry.members === 'fixed' || largest(context, entry, () => true)) return 'harmless';
     if (entry.writers.length > 0) return 'unknown';
-    const wider = context.keyMap.overlapping(entry).filter(({ pattern, writers }) => writers.length > 0 && globMatches(pattern.glob, entry.pattern.glob));
-    return entry.types.length === 0 && wider.length > 0 && !wider.some(({ types }) => types.some(isCollection)) ? 'unknown' : 'unwritten';
+    const wider = context.keyMap
+      .overlapping(entry)
+      .filter(({ pattern, writers }) => writers.length > 0 && globMatches(pattern.glob, entry.pattern.glob));
+    return entry.types.length === 0 && wider.length > 0 && !wider.some(({ types }) => types.some(isCollection))
+      ? 'unknown'
+      : 'unwritten';
   }
   const [first] = adders;
   const growth = `${name} ${first.call.members!.bulk ? 'is filled in bulk' : gains(first.key.type, first.call.members!.name)} at ${cite(first.call.at)}`;
@@ -62,7 +76,14 @@ export function sizeEvidence(context: RuleContext, { call, key, entry }: OwnedKe
   if (isCurated || isNumberedEntity(entry, context.keyMap)) return plausible;
   if (scopeOf(entry.pattern) === 'shared') return { severity: 'warning', text: `${growth} and is never capped`, related };
   const polled = call.reach?.polled;
-  if (polled) return { severity: 'warning', text: `${growth}, has no size cap and is polled`, related: [...related, { at: polled, message: 'It is polled here.' }] };
+  if (polled)
+    return {
+      severity: 'warning',
+      text: `${growth}, has no size cap and is polled`,
+      related: [...related, { at: polled, message: 'It is polled here.' }],
+    };
   if (first.call.members!.bulk && entry.removals.length === 0) return { ...plausible, severity: 'warning' };
-  return scopeOf(entry.pattern) === 'per-entity' && !mayShrink(entry, context.keyMap) ? { severity: 'warning', text: `${growth} and only ever grows`, related } : plausible;
+  return scopeOf(entry.pattern) === 'per-entity' && !mayShrink(entry, context.keyMap)
+    ? { severity: 'warning', text: `${growth} and only ever grows`, related }
+    : plausible;
 }

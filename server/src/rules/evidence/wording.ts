@@ -20,5 +20,9 @@ export function isCollection(type: string | undefined): boolean {
 /** "gains a field per `productId`". */
 export function gains(type: string | undefined, name: string | undefined): string {
   const member = COLLECTIONS[type ?? '']?.[1] ?? 'a member';
-  return type === 'list' || type === 'stream' ? `gains ${member} on each write` : name ? `gains ${member} per ${code(name)}` : 'gains members at run time';
+  return type === 'list' || type === 'stream'
+    ? `gains ${member} on each write`
+    : name
+      ? `gains ${member} per ${code(name)}`
+      : 'gains members at run time';
 }
