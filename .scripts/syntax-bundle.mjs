@@ -21,7 +21,7 @@ export function syntaxEntry() {
       compiler,
     );
   const walker = readdirSync(WALKER).map((file) => readFileSync(`${WALKER}/${file}`, 'utf8'));
-  const used = new Set(walker.join().match(/(?<=\bts\.)\w+/g));
+  const used = new Set(walker.join().match(/(?<=\bts\s*\.)\w+/g));
   const members = [...table.matchAll(/(\w+): \(\) => (\w+)/g)].filter(([, name]) => used.has(name));
   // `sys` is the compiler's access to the machine, which parsing has no use for.
   const parser = body.replace('var sys = (() => {', 'var sys = false && (() => {');
