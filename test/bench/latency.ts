@@ -3,6 +3,7 @@ import { basename } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ESLint } from 'eslint';
 import typescript from 'typescript-eslint';
+import { CodeActionTriggerKind } from 'vscode-languageserver';
 import { startEditor, type Editor } from '../support/editor';
 import { LFU, startRedis } from '../support/redis-server';
 import { busyFiles, type BusyFile } from './busy-files';
@@ -33,7 +34,7 @@ function requestsAt(editor: Editor, { file, calls }: BusyFile, turn: number): Re
   const cursor = { line, character: editor.text(file).split('\n')[line].indexOf('(', character) + 2 };
   return {
     hover: () => editor.hover(file, cursor),
-    'code actions': () => editor.codeActions(file, cursor),
+    'code actions': () => editor.codeActions(file, cursor, { triggerKind: CodeActionTriggerKind.Automatic }),
     references: () => editor.references(file, cursor),
   };
 }

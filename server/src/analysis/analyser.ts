@@ -1,5 +1,4 @@
 import type { Call } from '../model/call';
-import { groupBy } from '../model/collections';
 import type { Facts, SuppressionComment } from '../model/facts';
 import { isTelling, scopeOf } from '../model/key-pattern';
 import { compareLocations } from '../model/location';
@@ -14,7 +13,7 @@ import { Program } from './program';
 import { flawsNamedIn, shardIndexes } from './shard-indexes';
 import type { SummaryStore } from './summary-store';
 import { locate } from '../model/location';
-import type { CallSite } from './summary/types';
+import type { CallSite, Summary } from './summary/types';
 
 export { SummaryStore } from './summary-store';
 
@@ -24,6 +23,12 @@ export interface AnalyserOptions {
   sliceMs: number;
 }
 
+interface Found {
+  calls: Call[];
+  flaws: Traced['flaws'];
+}
+
+const COMMON_TRAITS = ['mentions-redis', 'calls-distinctive', 'shards', 'suppresses'] as const;
 const NOTHING: Traced = { calls: [], flaws: [] };
 
 /** Turns a workspace's text into facts, and does so again after an edit by redoing only what the edit touched. */
@@ -46,24 +51,22 @@ export class Analyser {
     const { program, ev } = this;
     const pace = new Pace(this.options.sliceMs);
     program.beforeParsing = pace.beforeParsing;
-    await pace.each(this.filesToUpdate(workspace, edited), (file) => program.update(file));
+    await pace.each(this.filesToUpdate(workspace, edited), (file) => {
+      program.update(file);
+      // Every file is asked for these, and here that work can be paced.
+      for (const trait of COMMON_TRAITS) program.has(file, trait);
+    });
 
     const files = new Set<string>();
-    const sites = new Set<CallSite>();
-    const traces: Traced[] = [];
-    const calls: Call[] = [];
+    const found: Found[] = [];
     const suppressions: SuppressionComment[] = [];
-    await pace.each(['mentions-redis', 'calls-distinctive'] as const, (trait) => program.filesWith(trait));
-    await pace.each([undefined, ...program.filesWith('mentions-redis')], (source) => {
-      for (const file of source === undefined ? namedFiles(ev) : unnamedUsersOf(ev, source)) files.add(file);
-    });
-    await pace.each([...files].sort(), (file) => candidateSites(ev, program.summary(file)).forEach((site) => sites.add(site)));
-    await pace.each(sites, (site) => traces.push(this.trace(site)));
-    await pace.each(
-      traces.flatMap((trace) => trace.calls),
-      ({ call, site }) => calls.push(this.withReach(call, site)),
+    await pace.each([namedFiles], (find) => find(ev).forEach((file) => files.add(file)));
+    await pace.each(program.filesWith('mentions-redis'), (source) =>
+      unnamedUsersOf(ev, source).forEach((file) => files.add(file)),
     );
-    const flaws = traces.flatMap((trace) => trace.flaws);
+    await pace.each([...files].sort(), (file) => found.push(this.foundFrom(program.summary(file))));
+    const calls = found.flatMap((each) => each.calls);
+    const flaws = found.flatMap((each) => each.flaws);
     await pace.each(program.filesWith('shards'), (file) => flaws.push(...flawsNamedIn(ev, program.summary(file))));
     await pace.each(program.filesWith('suppresses'), (file) => suppressions.push(...this.suppressionsIn(file)));
     program.tidy();
@@ -76,6 +79,15 @@ export class Analyser {
     this.program.replaceFiles(workspace);
     this.store.keepOnly(workspace.files);
     return workspace.files;
+  }
+
+  /** The calls on clients in one file, and the calls anywhere that wrap them. */
+  private foundFrom(module: Summary): Found {
+    return this.ev.ask(module, 'found', 'look-up', { calls: [], flaws: [] }, () => {
+      const traces = candidateSites(this.ev, module).map((site) => this.trace(site));
+      const calls = traces.flatMap((trace) => trace.calls).map(({ call, site }) => this.withReach(call, site));
+      return { calls, flaws: traces.flatMap((trace) => trace.flaws) };
+    });
   }
 
   private trace(site: CallSite): Traced {
@@ -114,9 +126,17 @@ const ROLES: Call['role'][] = ['owner', 'relay', 'caller'];
 function merged(calls: Call[]): Call[] {
   const sorted = calls.sort(
     (a, b) =>
-      compareLocations(a.at, b.at) || ROLES.indexOf(a.role) - ROLES.indexOf(b.role) || a.command.localeCompare(b.command, 'en'),
+      compareLocations(a.at, b.at) ||
+      Number(a.command > b.command) - Number(a.command < b.command) ||
+      ROLES.indexOf(a.role) - ROLES.indexOf(b.role),
   );
-  return [...groupBy(sorted, ({ at, command }) => `${at.file}:${at.start} ${command}`).values()].map((group) => {
+  const groups: Call[][] = [];
+  for (const call of sorted) {
+    const last = groups.at(-1);
+    if (last?.[0].command === call.command && compareLocations(last[0].at, call.at) === 0) last.push(call);
+    else groups.push([call]);
+  }
+  return groups.map((group) => {
     const same = group.filter(({ role }) => role === group[0].role);
     if (same.length === 1) return same[0];
     const widest =

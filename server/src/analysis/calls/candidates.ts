@@ -107,10 +107,6 @@ function givesClient(ev: Evaluator, atom: Atom): boolean {
 
 /** The call sites of a file that may be on a client, and those anywhere of the methods that it binds. */
 export function candidateSites(ev: Evaluator, module: Summary): CallSite[] {
-  return ev.ask(module, 'candidates', 'look-up', [], () => findCandidateSites(ev, module));
-}
-
-function findCandidateSites(ev: Evaluator, module: Summary): CallSite[] {
   const { wrappers } = ev.program.workspace.configs.of(module.file);
   const custom = customCommands(ev);
   const isMethod = (name: string): boolean => !!commandOfMethod(name) || RAW_METHODS.test(name) || custom.has(name);
