@@ -179,3 +179,12 @@ it('a list that is replaced by a slice, and a hash by hour of the day, stay smal
     redis.hgetall('by-hour');
   `,
   ));
+
+it('where Redis is the main database, growth is no warning', () => {
+  const writes = (expiry) => Array.from({ length: 100 }, (_, n) => `redis.set('kind${n}:' + id, 1${expiry});`).join(' ');
+  const code = (expiry, severity) => `${IO} ${writes(expiry)}\nredis.sadd('posts', postId); // => ${severity}`;
+  return Promise.all([
+    expectFindings('unbounded-growth', code('', 'info')),
+    expectFindings('unbounded-growth', code(", 'EX', 9", 'warning')),
+  ]);
+});

@@ -4,6 +4,7 @@ import { groupBy, perObject } from '../model/collections';
 import type { KeyEntry, KeyMap, Use } from '../model/key-map';
 import { holesOf, scopeOf } from '../model/key-pattern';
 import { cite } from '../model/location';
+import { isMainDatabase } from './evidence/database';
 import { isCurated, mayShrink } from './evidence/growth';
 import { isDeclared, ownedKeys } from './evidence/keys';
 import { measuredBig } from './evidence/size';
@@ -35,6 +36,7 @@ export const unboundedGrowth: Rule = {
         const isBucketed = holesOf(entry.pattern).some(({ kind }) => kind === 'time');
         const isUnsure =
           isBucketed ||
+          isMainDatabase(context.keyMap) ||
           isCurated(entry, { call, key }) ||
           (entry.pattern.glob.startsWith('*') && scopeOf(entry.pattern) === 'per-entity');
         const message = `${growth}, and nothing in this workspace trims, pops or expires it.${measured ? ` On the server, ${measured.text}.` : ''}`;

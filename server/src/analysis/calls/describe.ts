@@ -74,7 +74,7 @@ export function describe(ev: Evaluator, sent: Sent): Description[] {
       })),
     ),
     words: wordsOf(ev, options),
-    members: membersOf(ev, sent, holes.some(({ varies }) => varies) || !!keyed[0]?.many),
+    members: membersOf(ev, sent, texts, !!keyed[0]?.many),
     extent: extentOf(ev, command, args),
     count: count && onlyNumber(count),
     items: many.find(({ source }) => source !== 'fixed' && source !== 'unknown') ?? many.find(({ source }) => source !== 'fixed'),

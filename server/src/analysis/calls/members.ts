@@ -3,7 +3,7 @@ import { commandInfo } from '../../redis/commands';
 import type { Evaluator } from '../evaluate/evaluator';
 import { memberOf } from '../evaluate/members';
 import { isIdName } from '../evaluate/naming';
-import { isNullish, type Atom, type Item, type Unknown } from '../evaluate/values';
+import { isNullish, type Atom, type Item, type Text, type Unknown } from '../evaluate/values';
 import { pairedKeys, wireItems } from './arguments';
 import { patternsOf } from './patterns';
 import type { Sent } from './sent';
@@ -16,14 +16,26 @@ const SAYS_NOTHING =
   /^(?:|values?|val|member|key|item|data|entry|element|stringify|toString|String|ARGV|now|get|random|join|replace|parse\w*|to[A-Z]\w*|\w)$/;
 
 /** What a command adds to a collection. */
-export function membersOf(ev: Evaluator, { command, args }: Sent, keyVaries: boolean): Members | undefined {
+export function membersOf(
+  ev: Evaluator,
+  { command, args }: Sent,
+  keys: Pick<Text, 'parts'>[],
+  hasManyKeys: boolean,
+): Members | undefined {
   const { adds, type } = commandInfo(command);
   if (!adds) return undefined;
   if (adds === 'copied') return { kind: type === 'list' ? 'runtime' : 'unknown' };
   if (adds === 'entry') return { kind: 'runtime', name: 'entry' };
   const items = memberItems(ev, adds, args.slice(1));
   const atoms = items.flatMap(({ value }) => value).flatMap((atom) => (atom.kind === 'unknown' && atom.declared) || atom);
-  const holes = atoms.flatMap(holesIn).filter((hole) => !hole.shard);
+  // With several keys and several members in one call, which goes to which is not known.
+  const isMixed = keys.length > 1 && atoms.length > 1;
+  const keyHoles = keys.flatMap(({ parts }) => parts.filter((part) => typeof part !== 'string'));
+  // What is already in the key is the same for all of its members.
+  const isInKey = ({ identity }: Unknown): boolean =>
+    !isMixed && type !== 'list' && identity !== undefined && keyHoles.some((hole) => hole.identity === identity && !hole.shard);
+  const keyVaries = hasManyKeys || keyHoles.some(({ varies }) => varies);
+  const holes = atoms.flatMap(holesIn).filter((hole) => !hole.shard && !isInKey(hole));
   const values = atoms.flatMap((atom) =>
     atom.kind === 'unknown' ? (atom.identity ?? []) : atom.kind === 'text' ? patternsOf([atom])[0].glob : [],
   );
@@ -36,13 +48,14 @@ export function membersOf(ev: Evaluator, { command, args }: Sent, keyVaries: boo
     type === 'list'
       ? (holes[0] ?? { name: '' })
       : holes.find((hole) => hole.origin !== 'setting' && !isCategory(hole, type === 'hash'));
-  if (varying) return { kind: 'runtime', name: SAYS_NOTHING.test(varying.name) ? undefined : varying.name, bulk, values };
+  if (varying)
+    return { kind: 'runtime', name: isMixed || SAYS_NOTHING.test(varying.name) ? undefined : varying.name, bulk, values };
   return { kind: holes.length > 0 ? 'unknown' : 'fixed' };
 }
 
 function isCategory({ name, path = '', origin, isPropertyName }: Unknown, isField: boolean): boolean {
   // An object copied field by field is a record, unless its names are called ids.
-  if (isField && isPropertyName && !isIdName(name)) return true;
+  if (isField && (isPropertyName || /^(?:res|result|reply)$/.test(name)) && !isIdName(name)) return true;
   if (origin === 'time')
     return /^get(?:UTC)?(?:Minutes|Hours|Day|Date|Month)$/.test(path) || (isField && /hour|minute/i.test(name));
   return CATEGORY.test(name) && (isField || !/^(?:name|key|k|event|action|)$/i.test(name));

@@ -1,6 +1,7 @@
 import type { Binary, Expr } from '../summary/types';
 import { pathOf } from '../summary/names';
 import type { Evaluator } from './evaluator';
+import { isIdName } from './naming';
 import { arithmetic, toNumber } from './numbers';
 import { concatenate } from './text';
 import {
@@ -76,7 +77,13 @@ export function truthOf(ev: Evaluator, test: Expr, frame: Frame | undefined): bo
   if (test.kind === 'call') {
     if (pathOf(test.callee) !== 'Array.isArray' || !test.args[0]) return undefined;
     return unanimous(simpleValue(ev, test.args[0], frame), (atom) =>
-      atom.kind === 'unknown' ? atom.source && true : atom.kind === 'list',
+      atom.kind !== 'unknown'
+        ? atom.kind === 'list'
+        : atom.source
+          ? true
+          : isIdName(atom.name) && !atom.name.endsWith('s')
+            ? false
+            : undefined,
     );
   }
   if (test.kind !== 'binary')

@@ -4,6 +4,7 @@ import { WARM_FREQ } from '../../model/measurement';
 import { scopeOf } from '../../model/key-pattern';
 import { cite } from '../../model/location';
 import type { RuleContext } from '../rule';
+import { isMainDatabase } from './database';
 import { isDeclared, type OwnedKey } from './keys';
 import type { Evidence } from './size';
 import { code } from './wording';
@@ -56,7 +57,8 @@ export function heatEvidence(
       related: [],
     };
   return {
-    severity: (isPlain && reach.traffic === 'routine') || freq >= HOT_FREQ ? 'warning' : 'info',
+    severity:
+      (isPlain && reach.traffic === 'routine' && !isMainDatabase(context.keyMap)) || freq >= HOT_FREQ ? 'warning' : 'info',
     text: `${name} is shared by all users and is ${verb} on the request path from ${cite(reach.handler)}${confirmed}`,
     related: [{ at: reach.handler, message: 'Requests come in here.' }],
   };

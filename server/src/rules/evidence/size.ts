@@ -7,6 +7,7 @@ import { cite } from '../../model/location';
 import { sizeRatio, type KeyMeasurement } from '../../model/measurement';
 import { formatBytes, formatCount } from '../../report/figures';
 import type { RuleContext } from '../rule';
+import { isMainDatabase } from './database';
 import { growthOf, isNumberedEntity, mayShrink } from './growth';
 import { isDeclared, relatedTo, type OwnedKey } from './keys';
 import { code, gains, isCollection } from './wording';
@@ -82,6 +83,7 @@ export function sizeEvidence(
       text: `${growth}, has no size cap and is polled`,
       related: [...related, { at: polled, message: 'It is polled here.' }],
     };
+  if (isMainDatabase(context.keyMap)) return plausible;
   if (first.call.members!.bulk && entry.removals.length === 0) return { ...plausible, severity: 'warning' };
   return scopeOf(entry.pattern) === 'per-entity' && !mayShrink(entry, context.keyMap)
     ? { severity: 'warning', text: `${growth} and only ever grows`, related }
