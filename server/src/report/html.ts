@@ -47,18 +47,17 @@ export function comparisonHtml(comparison: Comparison): string {
 
 function page(title: string, body: Content): string {
   return html`<!DOCTYPE html>
-    <html lang="en">
-      <head>
-        <meta charset="utf-8" />
-        <meta http-equiv="Content-Security-Policy" content="${new Markup(POLICY)}" />
-        <meta name="viewport" content="width=device-width, initial-scale=1" />
-        <title>Keyheat: ${title}</title>
-        <style>
-          ${new Markup(STYLES)}
-        </style>
-      </head>
-      <body>
-        <main>${body}</main>
-      </body>
-    </html> `.text;
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="${new Markup(POLICY)}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>Keyheat: ${title}</title>
+<style>${new Markup(STYLES)}</style>
+</head>
+<body><main>
+${body}
+</main></body>
+</html>
+`.text;
 }

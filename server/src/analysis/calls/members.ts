@@ -28,8 +28,8 @@ export function membersOf(
   if (adds === 'entry') return { kind: 'runtime', name: 'entry' };
   const items = memberItems(ev, adds, args.slice(1));
   const atoms = items.flatMap(({ value }) => value).flatMap((atom) => (atom.kind === 'unknown' && atom.declared) || atom);
-  // With several keys and several members in one call, which goes to which is not known.
-  const isMixed = keys.length > 1 && atoms.length > 1;
+  // With several keys in one call, which member goes to which is not known.
+  const isMixed = keys.length > 1;
   const keyHoles = keys.flatMap(({ parts }) => parts.filter((part) => typeof part !== 'string'));
   // What is already in the key is the same for all of its members.
   const isInKey = ({ identity }: Unknown): boolean =>

@@ -27,8 +27,7 @@ export function comparisonBody(title: string, { before, after, keys, patterns, c
     ...sides((figures: PatternFigures) => `${formatBytes(figures.bytes)} in ${counted(figures.keys, 'key')}`),
   ];
   return [
-    html`<h1>${title}</h1>
-      <p class="muted">From ${formatTime(before.takenAt)} to ${formatTime(after.takenAt)}</p>`,
+    html`<h1>${title}</h1><p class="muted">From ${formatTime(before.takenAt)} to ${formatTime(after.takenAt)}</p>`,
     caveats.map((caveat) => html`<p class="notice">${caveat}</p>`),
     section('Big and hot keys', keys.length === 0 && 'Neither scan lists one.', keys.length > 0 && table(keyColumns, keys)),
     section(

@@ -32,10 +32,8 @@ export function prose(text: string): Content {
 /** A figure with a bar under it. The width is an attribute, because the page's policy forbids inline styles. */
 export function chart(figure: string, share: number, tone?: Severity): Markup {
   const percent = share > 0 ? Math.min(100, Math.max(1, share * 100)) : 0;
-  return html`${figure}<svg aria-hidden="true">
-      <rect class="track" width="100%" height="100%" rx="2" />
-      <rect class="fill ${tone}" width="${percent.toFixed(1)}%" height="100%" rx="2" />
-    </svg>`;
+  return html`${figure}<svg aria-hidden="true"><rect class="track" width="100%" height="100%" rx="2"/>
+    <rect class="fill ${tone}" width="${percent.toFixed(1)}%" height="100%" rx="2"/></svg>`;
 }
 
 export function greatest(figures: (number | undefined)[]): number {
@@ -46,35 +44,15 @@ export function greatest(figures: (number | undefined)[]): number {
 export function table<Row>(columns: Column<Row>[], rows: Row[], openRows = OPEN_ROWS): Markup {
   const heading = columns.map(({ title, kind }) => html`<th scope="col" class="${kind}">${title}</th>`);
   const row = (data: Row): Markup =>
-    html`<tr>
-      ${columns.map(({ kind, cell }) => html`<td class="${kind}">${cell(data)}</td>`)}
-    </tr> `;
-  const part = (some: Row[]): Markup =>
-    html`<table>
-      <thead>
-        <tr>
-          ${heading}
-        </tr>
-      </thead>
-      <tbody>
-        ${some.map(row)}
-      </tbody>
-    </table>`;
+    html`<tr>${columns.map(({ kind, cell }) => html`<td class="${kind}">${cell(data)}</td>`)}</tr>\n`;
+  const part = (some: Row[]): Markup => html`<table><thead><tr>${heading}</tr></thead><tbody>${some.map(row)}</tbody></table>`;
   const rest = rows.slice(openRows);
-  const folded =
-    rest.length > 0 &&
-    html`<details>
-      <summary>${formatCount(rest.length)} more</summary>
-      ${part(rest)}
-    </details>`;
+  const folded = rest.length > 0 && html`<details><summary>${formatCount(rest.length)} more</summary>${part(rest)}</details>`;
   return html`${part(rows.slice(0, openRows))}${folded}`;
 }
 
 export function section(title: string, lead: Content, body?: Content): Markup {
-  return html`<section>
-    <h2>${title}</h2>
-    ${lead && html`<p class="muted">${lead}</p>`}${body}
-  </section> `;
+  return html`<section><h2>${title}</h2>${lead && html`<p class="muted">${lead}</p>`}${body}</section>\n`;
 }
 
 export const formatTime = (time: number): string => `${new Date(time).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
@@ -82,18 +60,12 @@ export const formatTime = (time: number): string => `${new Date(time).toISOStrin
 export function heading(title: string, report: { server: ServerSummary; startedAt: number; seconds: number }): Markup {
   const { product, topology, policy } = report.server;
   const facts = [product, topology, policy, formatTime(report.startedAt), `took ${formatDuration(report.seconds * 1000)}`];
-  return html`<h1>${title}</h1>
-    <p class="muted">${facts.filter(Boolean).join(' · ')}</p>`;
+  return html`<h1>${title}</h1><p class="muted">${facts.filter(Boolean).join(' · ')}</p>`;
 }
 
 export function totals(figures: Record<string, string | undefined>): Markup {
   const tiles = Object.entries(figures).map(
-    ([name, figure]) =>
-      figure !== undefined &&
-      html`<div>
-        <dt>${name}</dt>
-        <dd>${figure}</dd>
-      </div>`,
+    ([name, figure]) => figure !== undefined && html`<div><dt>${name}</dt><dd>${figure}</dd></div>`,
   );
   return html`<dl class="totals">${tiles}</dl>`;
 }
@@ -108,20 +80,13 @@ export function notices(list: Notice[]): Content {
 
 export function codeLine({ at, command, finding }: CodeLine, linkTo: LinkTo): Markup {
   const flag = finding && finding.severity !== 'hint' && badge(`${finding.severity}: ${finding.rule}`, finding.severity);
-  return html`<div>
-    <span class="muted">${command}</span> ${linkTo(at)} ${flag && html`<span title="${finding.message}">${flag}</span>`}
-  </div>`;
+  return html`<div><span class="muted">${command}</span> ${linkTo(at)}
+    ${flag && html`<span title="${finding.message}">${flag}</span>`}</div>`;
 }
 
 /** The first `shown` lines, and the others folded away. */
 export function codeLines(lines: CodeLine[], linkTo: LinkTo, shown: number): Content {
   const all = lines.map((line) => codeLine(line, linkTo));
   if (all.length <= shown + 1) return all;
-  return [
-    all.slice(0, shown),
-    html`<details>
-      <summary>${all.length - shown} more lines</summary>
-      ${all.slice(shown)}
-    </details>`,
-  ];
+  return [all.slice(0, shown), html`<details><summary>${all.length - shown} more lines</summary>${all.slice(shown)}</details>`];
 }

@@ -71,8 +71,7 @@ function hotSection(report: ScanReport, linkTo: LinkTo): Markup {
 }
 
 function patternsSection({ patterns, bytes: total }: ScanReport, linkTo: LinkTo): Content {
-  const name = (group: PatternUsage): Markup =>
-    html`${keyName(group.pattern)}
+  const name = (group: PatternUsage): Markup => html`${keyName(group.pattern)}
     ${group.bigKeys > 0 && badge(counted(group.bigKeys, 'big key'), 'warning')}${origin(group)}${codeLines(group.lines, linkTo, 1)}`;
   const memory = ({ bytes }: PatternUsage): Content =>
     total > 0 && chart(`${formatBytes(bytes)} · ${formatShare(bytes / total)}`, bytes / total);

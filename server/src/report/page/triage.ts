@@ -50,27 +50,11 @@ function nodesSection({ nodes, busiest }: TriageReport): Markup {
 function suspectCard({ key, library, evidence, lines, fix, stopgap }: Suspect, linkTo: LinkTo): Markup {
   const code = lines.length > 0 ? codeLines(lines, linkTo, 3) : library ? `Written by ${library}` : 'Not named in this workspace';
   const facts = [key.type, formatFigures(key), key.node].filter(Boolean).join(' · ');
-  return html`<article>
-    <h3>${keyName(key.key)}</h3>
-    ${muted(facts)}
-    <dl>
-      <dt>Evidence</dt>
-      <dd>
-        <ul>
-          ${evidence.map((item) => html`<li>${prose(item)}</li>`)}
-        </ul>
-      </dd>
-      <dt>Code</dt>
-      <dd>${code}</dd>
-      ${
-        fix &&
-        html`<dt>Fix</dt>
-          <dd><code>${fix.id}</code> at ${linkTo(fix.at)}</dd>`
-      }
-      <dt>Stopgap</dt>
-      <dd>${advice(stopgap)}</dd>
-    </dl>
-  </article> `;
+  return html`<article><h3>${keyName(key.key)}</h3>${muted(facts)}<dl>
+    <dt>Evidence</dt><dd><ul>${evidence.map((item) => html`<li>${prose(item)}</li>`)}</ul></dd>
+    <dt>Code</dt><dd>${code}</dd>
+    ${fix && html`<dt>Fix</dt><dd><code>${fix.id}</code> at ${linkTo(fix.at)}</dd>`}
+    <dt>Stopgap</dt><dd>${advice(stopgap)}</dd></dl></article>\n`;
 }
 
 function suspectsSection({ suspects, busiest, covered, sample }: TriageReport, linkTo: LinkTo): Markup {
@@ -87,9 +71,13 @@ function suspectsSection({ suspects, busiest, covered, sample }: TriageReport, l
 function slowLogSection({ slowLog, nodes, startedAt }: TriageReport, linkTo: LinkTo): Markup {
   if (slowLog.length === 0) return section('Slow log', 'No entries to list.');
   const most = greatest(slowLog.map(({ slowestMicros }) => slowestMicros));
-  const command = ({ command, key, node, line }: SlowCommand): Markup =>
-    html`<code>${command}</code> ${key !== undefined && keyName(key)}
-      ${nodes.length > 1 && html`<span class="muted">${node}</span>`}${line && codeLine(line, linkTo)}`;
+  const command = ({
+    command,
+    key,
+    node,
+    line,
+  }: SlowCommand): Markup => html`<code>${command}</code> ${key !== undefined && keyName(key)}
+    ${nodes.length > 1 && html`<span class="muted">${node}</span>`}${line && codeLine(line, linkTo)}`;
   const columns: Column<SlowCommand>[] = [
     { title: 'Command', cell: command },
     { title: 'Times', kind: 'figure', cell: ({ count }) => formatCount(count) },
