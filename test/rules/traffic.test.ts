@@ -97,6 +97,8 @@ it('keyspace-walk flags KEYS where it is written, and scans that are repeated', 
     `${IO}
     const find = (pattern) => redis.keys(pattern); // => warning
     find('a:*');
+    const send = (command, ...args) => redis.call(command, ...args);
+    send('KEYS', 'c:*'); // => warning
     app.get('/list', async (req, res) => {
       for await (const page of redis.scanStream({ match: 'b:*' })) res.write(page); // => warning
       res.json(await redis.scan(req.query.cursor));

@@ -86,6 +86,8 @@ export interface Call {
    * - `relay`: it passes on keys that its callers supply. `caller`: it calls a function that owns the key.
    */
   role: 'owner' | 'relay' | 'caller';
+  /** The command is written here, and not in a function that this calls or one that calls this. */
+  namesCommand: boolean;
   /** For `wrapper`, the call that talks to the client; for `lua`, the call that runs the script. */
   via?: Location;
   client: Client;

@@ -7,7 +7,7 @@ export const intrusiveCommand: Rule = {
   check: ({ calls }) =>
     calls.flatMap((call): Report | [] => {
       const isForTests = call.fileRole === 'test' || call.guards.includes('test') || /test/i.test(call.within?.name ?? '');
-      const message = isForTests || (call.form === 'wrapper' && call.via) ? undefined : harmOf(call);
+      const message = isForTests || !call.namesCommand ? undefined : harmOf(call);
       return message ? { severity: 'warning', at: call.at, message } : [];
     }),
 };

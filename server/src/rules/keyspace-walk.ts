@@ -23,7 +23,7 @@ function patternOf({ keys }: Call): { key?: string; subject: string } {
 }
 
 function judgeKeys(call: Call): Report | undefined {
-  if (call.form === 'wrapper' && call.via) return undefined;
+  if (!call.namesCommand) return undefined;
   const { key, subject } = patternOf(call);
   return {
     severity: 'warning',

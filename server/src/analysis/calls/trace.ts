@@ -32,6 +32,8 @@ export class Trace {
   private readonly traced: Traced = { calls: [], flaws: [] };
   private readonly client: Client;
   private chains = 0;
+  /** The calls whose command is chosen by their callers. */
+  private readonly computed = new Set<CallSite>();
 
   constructor(
     private readonly ev: Evaluator,
@@ -51,6 +53,7 @@ export class Trace {
   private seekOwner(chain: Chain): Description[] {
     const { descriptions, readOpen } = this.describeFrom(chain);
     const isComputed = descriptions.length === 0 && readOpen;
+    if (isComputed) this.computed.add(chain.at(-1)!);
     const passes = isComputed || descriptions.some((description) => description.passes);
     const needsCallers = passes || descriptions.some(({ isVague, hangsOnCallers }) => isVague || hangsOnCallers);
     const callers = needsCallers || (readOpen && this.listsCallers) ? this.callersAbove(chain) : [];
@@ -150,6 +153,7 @@ export class Trace {
       command,
       form: site === direct || inScript ? form : 'wrapper',
       role,
+      namesCommand: !!inScript || (!this.computed.has(site) && chain.slice(0, -1).every((link) => this.computed.has(link))),
       via: inScript ? locate(site) : site === direct ? undefined : locate(direct),
       client: this.client,
       batch: batch && {
