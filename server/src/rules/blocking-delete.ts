@@ -2,7 +2,7 @@ import { besideCall } from '../keymap/entries';
 import { scopeOf } from '../model/key-pattern';
 import { isLockName, ownedKeys } from './evidence/keys';
 import { sizeEvidence } from './evidence/size';
-import { code, isCollection } from './evidence/wording';
+import { isCollection, unknownSize } from './evidence/wording';
 import type { Report, Rule } from './rule';
 
 const SMALL_BY_NAME = /lease|token|flag|cursor|counter|count$|version|etag|timestamp/i;
@@ -31,8 +31,7 @@ export const blockingDelete: Rule = {
       if (!isTyped && (isLockName(glob ?? '') || SMALL_BY_NAME.test(glob ?? ''))) return [];
       const isPlausible =
         evidence === 'unwritten' && (scopeOf(key.pattern) === 'shared' || entry!.types.some((type) => type !== 'hash'));
-      const why = evidence === 'unwritten' ? 'has no writer that Keyheat can see, so its size is unknown' : 'is of unknown size';
-      const message = `${glob ? code(glob) : 'This key'} ${why}. If it is a big collection, DEL blocks Redis while it frees it; UNLINK does not.`;
+      const message = `${unknownSize(glob, evidence)}. If it is a big collection, DEL blocks Redis while it frees it; UNLINK does not.`;
       return { severity: isPlausible ? 'info' : 'hint', at: call.at, key: glob, message };
     });
   },

@@ -3,7 +3,7 @@ import { rank } from '../model/finding';
 import { holesOf, scopeOf } from '../model/key-pattern';
 import { ownedKeys, type OwnedKey } from './evidence/keys';
 import { sizeEvidence } from './evidence/size';
-import { code } from './evidence/wording';
+import { unknownSize } from './evidence/wording';
 import type { Report, Rule, RuleContext } from './rule';
 
 const WASTE: Partial<Record<Call['reply'], string>> = {
@@ -49,12 +49,11 @@ function judge(context: RuleContext, read: OwnedKey): Report | undefined {
       : 'reads a range of it with no limit';
   if (typeof evidence === 'string') {
     const isPlausible = extent === 'whole' && (evidence === 'unwritten' || waste !== '') && !command.endsWith('STORE');
-    const why = evidence === 'unwritten' ? 'has no writer that Keyheat can see, so its size is unknown' : 'is of unknown size';
     return {
       severity: isPlausible ? 'info' : 'hint',
       at,
       key: glob,
-      message: `${glob ? code(glob) : 'This key'} ${why}, and ${command} ${action}.`,
+      message: `${unknownSize(glob, evidence)}, and ${command} ${action}.`,
     };
   }
 

@@ -15,7 +15,8 @@ export class ImportGraph {
     const targets = new Set<string>();
     for (const [, written, continued] of text.matchAll(IMPORT)) {
       const specifier = continued ? `${written}*` : written.includes('${') ? written.replace(/\$\{.*\}/, '*') : written;
-      for (const target of resolver.resolve(file, specifier)) targets.add(target);
+      const target = resolver.resolve(file, specifier);
+      if (target) targets.add(target);
     }
     if (targets.size === 0 && before.length === 0) return [];
     const dropped = before.filter((target) => !targets.has(target));

@@ -1,6 +1,7 @@
 import { resolve, sep } from 'node:path';
 
-export const SOURCE_FILE = /\.(?:[cm]?[jt]s|[jt]sx)$/;
+/** Matches a source file's whole extension, `.d.ts` included. */
+export const SOURCE_FILE = /(?:\.d)?\.(?:[cm]?[jt]s|[jt]sx)$/;
 
 /** Paths are absolute and use forward slashes on every system. */
 export function normalise(path: string): string {

@@ -2,9 +2,8 @@ import { posix } from 'node:path';
 import { resolve as resolveEntry } from 'resolve.exports';
 import { cached } from '../model/collections';
 import { splitSpecifier, type Manifests, type Package, type PathMapping } from './manifests';
-import { folderOf, isInside } from './paths';
+import { folderOf, isInside, SOURCE_FILE } from './paths';
 
-const EXTENSION = /(?:\.d)?\.(?:[cm]?[jt]s|[jt]sx)$/;
 /** Aliases that frameworks set up in generated or bundler config, which a fresh clone lacks. */
 const CONVENTIONAL_ALIAS = /^(?:[@~]{1,2}\/|\$(?=lib\b))/;
 const CONDITIONS = ['types', 'source', 'development', 'require'];
@@ -16,11 +15,11 @@ interface Scope {
   known: Map<string, string | undefined>;
 }
 
-/** Finds the files that an import names, by TypeScript's rules, without node_modules and without touching the disk. */
+/** Finds the file that an import names, by TypeScript's rules, without node_modules and without touching the disk. */
 export class Resolver {
   /** By path without extension. */
   private readonly byStem = new Map<string, string>();
-  private readonly relative = new Map<string, Map<string, string[]>>();
+  private readonly relative = new Map<string, Map<string, string | undefined>>();
   private readonly bare = new Map<PathMapping[], Map<string | undefined, Scope>>();
   private readonly scopes = new Map<string, Scope>();
 
@@ -31,29 +30,28 @@ export class Resolver {
   ) {
     const preference = (file: string): number => (/\.d\.[cm]?ts$/.test(file) ? 0 : /tsx?$/.test(file) ? 2 : 1);
     for (const file of files) {
-      const stem = file.replace(EXTENSION, '');
+      const stem = file.replace(SOURCE_FILE, '');
       const rival = this.byStem.get(stem);
       if (!rival || preference(file) > preference(rival)) this.byStem.set(stem, file);
     }
   }
 
   /** A star in a relative specifier stands for a part computed at run time. */
-  resolve(from: string, specifier: string): string[] {
+  resolve(from: string, specifier: string): string | undefined {
     if (specifier.startsWith('.')) {
       const folder = folderOf(from);
       return cached(
-        cached(this.relative, folder, () => new Map<string, string[]>()),
+        cached(this.relative, folder, () => new Map<string, string | undefined>()),
         specifier,
         () => {
           const path = posix.join(folder, specifier);
-          const file = specifier.includes('*') ? this.redisDriverAt(path) : (this.fileAt(path) ?? this.entryOfFolder(path));
-          return file ? [file] : [];
+          return specifier.includes('*') ? this.redisDriverAt(path) : (this.fileAt(path) ?? this.entryOfFolder(path));
         },
       );
     }
     const { mappings, own, known } = cached(this.scopes, from, () => this.scopeOf(from));
     const file = cached(known, specifier, () => this.resolveBare(specifier, mappings, own));
-    return file && file !== from ? [file] : [];
+    return file === from ? undefined : file;
   }
 
   /** Files under the same tsconfig and package.json share their answers. */
@@ -115,12 +113,12 @@ export class Resolver {
   }
 
   private fileAt(written: string): string | undefined {
-    const link = this.links.find(([name]) => isInside(name, written) || name.replace(EXTENSION, '') === written);
+    const link = this.links.find(([name]) => isInside(name, written) || name.replace(SOURCE_FILE, '') === written);
     const path = link ? link[1] + written.slice(link[0].length) : written;
     if (path.endsWith('/')) return this.byStem.get(`${path}index`);
     return (
       this.byStem.get(path) ??
-      (this.files.has(path) ? path : (this.byStem.get(path.replace(EXTENSION, '')) ?? this.byStem.get(`${path}/index`)))
+      (this.files.has(path) ? path : (this.byStem.get(path.replace(SOURCE_FILE, '')) ?? this.byStem.get(`${path}/index`)))
     );
   }
 

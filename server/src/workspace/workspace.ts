@@ -104,7 +104,7 @@ export class Workspace {
 
   /** The extension that tells the parser which syntax a file is in. */
   syntaxOf(file: string): string {
-    return /(?:\.d)?\.(?:[cm]?[jt]s|[jt]sx)$/.exec(file)?.[0] ?? EXTENSIONS[this.buffers.get(file)?.languageId ?? ''] ?? '.ts';
+    return SOURCE_FILE.exec(file)?.[0] ?? EXTENSIONS[this.buffers.get(file)?.languageId ?? ''] ?? '.ts';
   }
 
   /** Judged by the path inside its package, so that a project may itself live in a folder called `test`. */

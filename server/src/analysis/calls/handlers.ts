@@ -55,7 +55,7 @@ export function handlerOf(fn: Fn, config: Config): Handler | undefined {
     (/^(?:ctx|c|context)$/.test(first) && second === 'next') ||
     (!!memberOf?.decorators && /^(?:canActivate|intercept)$/.test(name)) ||
     (HTTP_METHOD.test(name) && (isExport || first.startsWith('req'))) ||
-    (isExport && (/^(?:getServerSideProps|middleware|loader)$/.test(name) || module.marker === 'server-actions')) ||
+    (isExport && (/^(?:getServerSideProps|middleware|loader)$/.test(name) || module.holdsServerActions)) ||
     (isExport &&
       /\/pages\/api\/|\/(?:page|layout|middleware)\.[jt]sx?$/.test(module.file) &&
       (name === 'default' || !module.exports.has(name))) ||

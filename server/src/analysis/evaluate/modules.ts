@@ -3,7 +3,7 @@ import type { Import, Summary } from '../summary/types';
 import { externalMember } from './clients';
 import type { Evaluator } from './evaluator';
 import { memberOf } from './members';
-import { CYCLE, isBlank, union, unknown, type Value } from './values';
+import { CYCLE, isBlank, unknown, type Value } from './values';
 
 const BUILT_INS = new Set(
   'Math Object Array String Number BigInt Date JSON Promise Map Set WeakMap Proxy Buffer Bun process parseInt parseFloat encodeURIComponent encodeURI globalThis global'.split(
@@ -17,17 +17,14 @@ export function globalValue(name: string): Value {
     : unknown(name, { path: name, identity: name });
 }
 
-export function filesOf(ev: Evaluator, { module, specifier }: Pick<Import, 'module' | 'specifier'>): string[] {
-  return clientLibrary(specifier) ? [] : ev.program.workspace.resolver.resolve(module.file, specifier);
+export function importedFile(ev: Evaluator, { module, specifier }: Pick<Import, 'module' | 'specifier'>): string | undefined {
+  return clientLibrary(specifier) ? undefined : ev.program.workspace.resolver.resolve(module.file, specifier);
 }
 
 export function importValue(ev: Evaluator, expr: Import): Value {
   const { specifier, name, module } = expr;
-  const files = filesOf(ev, expr);
-  if (files.length > 0)
-    return union(
-      files.map((file) => (name ? exportOf(ev, ev.program.summary(file), name) : exportsOf(ev, ev.program.summary(file)))),
-    );
+  const file = importedFile(ev, expr);
+  if (file) return name ? exportOf(ev, ev.program.summary(file), name) : exportsOf(ev, ev.program.summary(file));
   // A project's file that is not there, or is generated, may hold anything.
   if (/^(?:[.#$~]|@\/)/.test(specifier)) return unknown(name ?? '');
   const whole = { kind: 'external', package: specifier.replace(/^node:/, ''), path: '', importer: module.file } as const;
@@ -53,10 +50,10 @@ export function declaredExport(ev: Evaluator, module: Summary, name: string): Va
   if (name === 'default') return [];
   const { program } = ev;
   for (const reexport of module.reexports) {
-    const files = filesOf(ev, reexport);
+    const file = importedFile(ev, reexport);
     // A barrel may list hundreds of files. Only those that could have the name are parsed.
-    const holders = files.filter((file) => program.mentions(file, name, 'anywhere') || program.has(file, 'barrel'));
-    const value = union(holders.map((file) => memberOf(ev, exportsOf(ev, program.summary(file)), name)));
+    const mayHold = file && (program.mentions(file, name, 'anywhere') || program.has(file, 'barrel'));
+    const value = mayHold ? memberOf(ev, exportsOf(ev, program.summary(file)), name) : [];
     if (!isBlank(value)) return value;
     if (clientLibrary(reexport.specifier)) return importValue(ev, { ...reexport, name });
   }

@@ -1,4 +1,3 @@
-import { uniqueBy } from '../../model/collections';
 import { LENDS_CLIENT } from '../../redis/clients';
 import { argumentsOf, targetsOf } from '../evaluate/calling';
 import type { Evaluator } from '../evaluate/evaluator';
@@ -32,8 +31,7 @@ export function filesUsing(ev: Evaluator, fn: Fn): NamedIn[] {
       (!!memberOf ||
         writes.length > 0 ||
         module.tables.has(name) ||
-        (module.aliases.has(name) && !module.exports.has(name)) ||
-        (module.exposed.has(name) && !module.exports.has(name)));
+        ((module.aliases.has(name) || module.exposed.has(name)) && !module.exports.has(name)));
     // A method is also reached through the object that it is added to, and through the types that it implements.
     const owners = [
       ...writes.map(({ target }) => target),
@@ -76,7 +74,7 @@ function bindingsOf(ev: Evaluator, fn: Fn): Caller[] {
   const sites = filesUsing(ev, fn).flatMap(
     ({ module }) => module.calls.get('bind')?.filter((site) => site.args.length > 1) ?? [],
   );
-  return uniqueBy(sites, (site) => site).flatMap((site) => {
+  return [...new Set(sites)].flatMap((site) => {
     const receiver = receiverOf(site);
     if (!receiver || !ev.evaluate(receiver, undefined).some((atom) => isFunction(atom, fn))) return [];
     const rest: Argument = { expr: { kind: 'spread', of: { kind: 'unknown', name: '' } }, frame: undefined };

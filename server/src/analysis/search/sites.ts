@@ -1,7 +1,7 @@
 // Finds the places that may use a name, without parsing the files that cannot.
 import { uniqueBy } from '../../model/collections';
 import type { Evaluator } from '../evaluate/evaluator';
-import { filesOf } from '../evaluate/modules';
+import { importedFile } from '../evaluate/modules';
 import { childrenOf } from '../summary/names';
 import type { Expr, Import, Summary } from '../summary/types';
 
@@ -83,7 +83,7 @@ function withAliases(module: Summary, names: string[]): string[] {
 
 /** How a file spells its import of another. What it imports whole is known by that spelling. */
 function specifiersFor(ev: Evaluator, module: Summary, target: string): string[] {
-  return [...module.specifiers].filter((specifier) => filesOf(ev, { module, specifier }).includes(target));
+  return [...module.specifiers].filter((specifier) => importedFile(ev, { module, specifier }) === target);
 }
 
 /** The files whose objects this one hands on: as exports, as public fields, as instances or as what its functions return. */
@@ -99,7 +99,7 @@ function passedOn(ev: Evaluator, module: Summary): string[] {
     };
     const written = [...module.writes.values()].flat().map(({ value }) => value);
     [...module.exports.values(), ...module.assignedExports, ...written].forEach(visit);
-    return uniqueBy(imports, ({ specifier }) => specifier).flatMap((entry) => filesOf(ev, entry));
+    return uniqueBy(imports, ({ specifier }) => specifier).flatMap((entry) => importedFile(ev, entry) ?? []);
   });
 }
 

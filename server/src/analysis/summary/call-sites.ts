@@ -104,8 +104,8 @@ function callback(b: Builder, site: CallSite, node: ts.ArrowFunction | ts.Functi
     supplied = [receiver];
   } else if (/^e(?:rr(?:or)?)?$/.test((node.parameters[0]?.name as ts.Identifier | undefined)?.text ?? '')) {
     supplied = [UNKNOWN, site];
-  } else if (!b.fn?.name || !site.isNew) {
-    name = FORWARDS_FUNCTION.test(site.name) && !b.fn ? b.naming : undefined;
+  } else if (!b.fn && FORWARDS_FUNCTION.test(site.name)) {
+    name = b.naming;
   }
   const fn = functionExpression(b, node, { name, supplied, passedTo: site });
   b.loop = loop;

@@ -28,7 +28,7 @@ export function summarise(file: string, text: string, extension: string): Summar
     classes: [],
     sharding: [],
     suppressions: suppressionsIn(source, lineStarts),
-    marker: text.startsWith('#!') ? 'executable' : /^['"]use server['"]/.test(text) ? 'server-actions' : undefined,
+    holdsServerActions: /^['"]use server['"]/.test(text),
   };
   statements(new Builder(summary, source), source.statements);
   return summary;

@@ -254,8 +254,8 @@ export interface Summary {
   /** The functions and variables that are named for sharding. */
   sharding: (Fn | Variable)[];
   suppressions: Suppression[];
-  /** The file starts with `'use server'` or `#!`. */
-  marker?: 'server-actions' | 'executable';
+  /** The file starts with `'use server'`. */
+  holdsServerActions: boolean;
   /** Why the file was left out. */
   problem?: string;
 }

@@ -26,3 +26,9 @@ export function gains(type: string | undefined, name: string | undefined): strin
       ? `gains ${member} per ${code(name)}`
       : 'gains members at run time';
 }
+
+/** The start of a sentence about a key whose size the code does not show. */
+export function unknownSize(glob: string | undefined, why: 'unwritten' | 'unknown'): string {
+  const key = glob ? code(glob) : 'This key';
+  return why === 'unwritten' ? `${key} has no writer that Keyheat can see, so its size is unknown` : `${key} is of unknown size`;
+}
