@@ -4,6 +4,7 @@ import { defineConfig } from 'vitest/config';
 export default defineConfig({
   test: {
     include: ['test/editor/**/*.test.ts'],
+    globalSetup: 'test/support/run-folder.ts',
     fileParallelism: false,
     // Each step of the first minutes builds on the last.
     bail: 1,

@@ -1,10 +1,9 @@
 // Runs the bundled command in throwaway projects.
 import { spawnSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { onTestFinished } from 'vitest';
+import { tempFolder, writeFiles, type Files } from '../support/folders';
 
 export const REPOSITORY = fileURLToPath(new URL('../..', import.meta.url));
 export const KEYHEAT = join(REPOSITORY, 'dist/keyheat.js');
@@ -40,19 +39,12 @@ export async function reset() {
   'keyheat.json': config(),
 };
 
-/** A folder that is removed when the test ends. */
-export function project(files: Record<string, string | Buffer>, name = 'app') {
-  const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'keyheat-cli-')));
-  onTestFinished(() => rmSync(scratch, { recursive: true, force: true }));
-  const root = join(scratch, name);
+export function project(files: Files, name = 'app') {
+  const scratch = tempFolder();
+  const root = writeFiles(join(scratch, name), files);
   const cache = join(scratch, 'cache');
   const path = (file: string) => join(root, file);
   const env = { PATH: process.env.PATH, HOME: scratch, KEYHEAT_CACHE_DIR: cache };
-
-  function write(file: string, text: string | Buffer) {
-    mkdirSync(dirname(path(file)), { recursive: true });
-    writeFileSync(path(file), text);
-  }
 
   /** The words are split at spaces, unless they come as a list. */
   function keyheat(words: string | string[], options: { cwd?: string; env?: object } = {}) {
@@ -71,14 +63,12 @@ export function project(files: Record<string, string | Buffer>, name = 'app') {
 
   const json = (words: string, options = {}) => JSON.parse(keyheat(`${words} --format json`, options).stdout);
 
-  mkdirSync(root);
-  for (const [file, text] of Object.entries(files)) write(file, text);
   return {
     root,
     cache,
     env,
     path,
-    write,
+    write: (file: string, text: string) => writeFiles(root, { [file]: text }),
     read: (file: string) => readFileSync(path(file), 'utf8'),
     keyheat,
     json,

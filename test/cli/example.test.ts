@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { cpSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { tempFolder } from '../support/folders';
 import { startRedis } from '../support/redis-server';
 import { REPOSITORY, project } from './command';
 
@@ -41,7 +42,7 @@ test('after the fixes that its README suggests, the example compiles and gives t
 }, 180_000);
 
 test('`npm start` prints the findings with their live figures', () => {
-  const output = node(['--import', 'tsx', '.scripts/start.ts'], REPOSITORY, { KEYHEAT_CACHE_DIR: project({}).cache });
+  const output = node(['--import', 'tsx', '.scripts/start.ts'], REPOSITORY, { KEYHEAT_CACHE_DIR: tempFolder() });
   expect(output).toMatch(/`product:views`.*40,000/);
   expect(output).toContain('code --install-extension keyheat.vsix');
 });

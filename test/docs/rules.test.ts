@@ -2,7 +2,7 @@ import { readFileSync, readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { RULES } from '../../server/src/engine/catalogue';
 import { Engine } from '../../server/src/engine/engine';
-import { project } from '../cli/command';
+import { tempFolder } from '../support/folders';
 import { generatedFiles } from './generated';
 
 const MARK = / \/\/ (error|warning|info)$/;
@@ -10,7 +10,7 @@ const MARK = / \/\/ (error|warning|info)$/;
 /** What Keyheat reports above a hint on the example under a heading, and the lines that the example marks. */
 async function runExample(page: string, heading: string) {
   const lines = new RegExp(`^## ${heading}$.*?^\`\`\`ts\n(.*?)^\`\`\``, 'ms').exec(page)[1].split('\n');
-  const { root } = project({ 'package.json': '{}', 'src/app.ts': lines.map((line) => line.replace(MARK, '')).join('\n') });
+  const root = tempFolder({ 'package.json': '{}', 'src/app.ts': lines.map((line) => line.replace(MARK, '')).join('\n') });
   const engine = new Engine({ roots: [root], cache: false });
   const measured = [...page.matchAll(/<!-- measured: (.*) -->/g)].map(([, key]) => ({
     ...JSON.parse(key),

@@ -1,10 +1,11 @@
 // Installs the packaged extension into a throwaway code-server, which is the real VS Code workbench.
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, readdirSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
+import { tempFolder } from '../support/folders';
 import { findProgram } from '../support/programs';
 import { HOST, freePort, until } from '../support/redis-server';
 
@@ -38,13 +39,16 @@ export type CodeServer = Awaited<ReturnType<typeof startCodeServer>>;
 
 export async function startCodeServer({ trusted = true, settings = {} } = {}) {
   const program = await findProgram('code-server');
-  const home = mkdtempSync(join(tmpdir(), 'keyheat-editor-'));
+  const home = tempFolder({ '.editor/User/settings.json': JSON.stringify({ ...QUIET, ...settings }) });
   const data = join(home, '.editor');
-  mkdirSync(join(data, 'User'), { recursive: true });
-  writeFileSync(join(data, 'User/settings.json'), JSON.stringify({ ...QUIET, ...settings }));
 
   // A home of its own keeps the example's copy and the cache out of the user's.
-  const env = { HOME: home, PATH: `${dirname(program)}${delimiter}${process.env.PATH}`, EXTENSIONS_GALLERY: '{}' };
+  const env = {
+    HOME: home,
+    TMPDIR: tmpdir(),
+    PATH: `${dirname(program)}${delimiter}${process.env.PATH}`,
+    EXTENSIONS_GALLERY: '{}',
+  };
   const folders = ['--user-data-dir', data, '--extensions-dir', join(data, 'extensions')];
   await run(program, [...folders, '--install-extension', resolve('keyheat.vsix')], { env });
 
@@ -87,7 +91,6 @@ export async function startCodeServer({ trusted = true, settings = {} } = {}) {
     async stop() {
       process.off('exit', kill);
       await Promise.all([once(child, 'exit'), kill()]);
-      rmSync(home, { recursive: true, force: true, maxRetries: 5 });
     },
   };
 }

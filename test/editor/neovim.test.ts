@@ -4,7 +4,8 @@ import { chmodSync, readFileSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, onTestFinished, test } from 'vitest';
-import { VIEWS, folderWith } from '../lsp/project';
+import { VIEWS } from '../lsp/project';
+import { tempFolder } from '../support/folders';
 import { findProgram } from '../support/programs';
 import { LFU, startRedis } from '../support/redis-server';
 
@@ -46,9 +47,9 @@ test('the documented Neovim set-up shows findings and live figures, and applies 
   await redis.client.hset('product:views', 'p1', 1);
   const [, init] = /```lua\n(.*?)```/s.exec(readFileSync('docs/editor.md', 'utf8'));
   const keyheat = `#!/bin/sh\nexec '${process.execPath}' '${resolve('dist/keyheat.js')}' "$@"\n`;
-  const home = folderWith({ 'init.lua': init, 'steps.lua': STEPS, keyheat });
+  const home = tempFolder({ 'init.lua': init, 'steps.lua': STEPS, keyheat });
   chmodSync(join(home, 'keyheat'), 0o755);
-  const root = folderWith(VIEWS);
+  const root = tempFolder(VIEWS, 'keyheat é-');
 
   const env = { HOME: home, PATH: `${home}${delimiter}${process.env.PATH}`, URL: redis.url };
   const words = ['--headless', '-n', '-u', join(home, 'init.lua'), '-l', join(home, 'steps.lua')];

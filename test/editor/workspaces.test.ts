@@ -1,11 +1,12 @@
 // The extension in the workspaces and the mishaps that it has to put up with.
 import { execFile } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { writeFiles, type Files } from '../support/folders';
 import { findProgram } from '../support/programs';
 import { startCluster } from '../support/redis-cluster';
 import { HOST, LFU, startRedis } from '../support/redis-server';
@@ -28,14 +29,7 @@ function useEditor(options?: Parameters<typeof startCodeServer>[0]) {
   afterAll(() => Promise.all([ui?.close(), codeServer?.stop()]));
 }
 
-function project(name: string, files: Record<string, string>): string {
-  const folder = join(codeServer.home, name);
-  for (const [file, text] of Object.entries(files)) {
-    mkdirSync(dirname(join(folder, file)), { recursive: true });
-    writeFileSync(join(folder, file), text);
-  }
-  return folder;
-}
+const project = (name: string, files: Files) => writeFiles(join(codeServer.home, name), files);
 
 describe('in a trusted workspace', () => {
   useEditor({ settings: { 'workbench.colorTheme': process.env.KEYHEAT_THEME ?? 'Light Modern' } });

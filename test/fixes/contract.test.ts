@@ -5,7 +5,7 @@ import { inFormat } from '../../server/src/fixes/helpers/javascript';
 import { rank } from '../../server/src/model/finding';
 import { type Scenario, SCENARIOS } from './scenarios';
 import { bundle, type Deployments, start, startDeployments } from './support/deployments';
-import { Project, removeProjects } from './support/project';
+import { Project } from './support/project';
 import { IOREDIS, spell, type Target, TARGETS } from './support/targets';
 import { typeErrors } from './support/type-errors';
 
@@ -15,10 +15,7 @@ let deployments: Deployments;
 const fixed: Project[] = [];
 
 beforeAll(async () => void (deployments = await startDeployments()));
-afterAll(async () => {
-  await deployments.stop();
-  removeProjects();
-});
+afterAll(() => deployments.stop());
 
 function filesOf(scenario: Scenario, target: Target) {
   const files = Object.entries(scenario.files(target)).map(([name, code]) => [name, spell(code, target)]);

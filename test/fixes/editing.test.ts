@@ -4,15 +4,13 @@ import { fixAll, offerFixes, resolveFix } from '../../server/src/engine/fixing';
 import { applyEdits } from '../../server/src/model/edit';
 import { startRedis, type TestServer } from '../support/redis-server';
 import { bundle, start } from './support/deployments';
-import { Project, removeProjects } from './support/project';
+import { Project } from './support/project';
 import { IOREDIS_CLUSTER, UPSTASH } from './support/targets';
 import { typeErrors } from './support/type-errors';
 
 const IMPORT = "import { redis } from './redis';\n";
 const PLAYS = `${IMPORT}export const play = (id: string) => redis.hincrby('plays', id, 1);\n`;
 const checked: Project[] = [];
-
-afterAll(removeProjects);
 
 async function fixed(id: string, code: string, target?) {
   const project = new Project({ 'app.ts': IMPORT + code }, target);

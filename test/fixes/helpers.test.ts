@@ -19,10 +19,9 @@ import { untagKeys } from '../../server/runtime/untag-keys';
 import { inFormat } from '../../server/src/fixes/helpers/javascript';
 import { link } from '../../server/src/fixes/helpers/link';
 import { slotOf } from '../../server/src/redis/slots';
+import { range } from '../support/range';
 import { until } from '../support/redis-server';
 import { type Deployments, startDeployments } from './support/deployments';
-
-const range = (count: number) => Array.from({ length: count }, (_, index) => index);
 
 let deployments: Deployments;
 let redis: Redis;

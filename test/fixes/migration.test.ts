@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import { afterAll, beforeAll, beforeEach, expect, it } from 'vitest';
 import { ShardedHash } from '../../server/runtime/sharded-hash';
 import { bundle, type Deployments, start, startDeployments } from './support/deployments';
-import { Project, removeProjects } from './support/project';
+import { Project } from './support/project';
 import { IOREDIS_CLUSTER, spell, TARGETS } from './support/targets';
 
 const FIELDS = 4000;
@@ -28,10 +28,7 @@ let deployments: Deployments;
 
 beforeAll(async () => void (deployments = await startDeployments()));
 beforeEach(() => deployments.flush());
-afterAll(async () => {
-  await deployments.stop();
-  removeProjects();
-});
+afterAll(() => deployments.stop());
 
 it.each([IOREDIS_CLUSTER, TARGETS.find(({ name }) => name === 'node-redis 6 cluster')])(
   'loses nothing when the migration is killed halfway through a rolling deploy ($name)',

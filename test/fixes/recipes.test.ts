@@ -1,7 +1,7 @@
 // A recipe changes no code. Its example, once it is no longer a comment, type-checks and runs.
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { bundle, type Deployments, start, startDeployments } from './support/deployments';
-import { Project, removeProjects } from './support/project';
+import { Project } from './support/project';
 import { IOREDIS_CLUSTER, NODE_REDIS, spell, UPSTASH } from './support/targets';
 import { typeErrors } from './support/type-errors';
 
@@ -25,10 +25,7 @@ let deployments: Deployments;
 const uncommented: Project[] = [];
 
 beforeAll(async () => void (deployments = await startDeployments()));
-afterAll(async () => {
-  await deployments.stop();
-  removeProjects();
-});
+afterAll(() => deployments.stop());
 
 describe.each([IOREDIS_CLUSTER, NODE_REDIS, UPSTASH])('$name', (target) => {
   const recipes = Object.entries(RECIPES).filter(([id]) => target !== UPSTASH || id !== 'read-from-replicas');

@@ -1,8 +1,6 @@
-import { afterAll, expect, it } from 'vitest';
-import { Project, removeProjects } from './support/project';
+import { expect, it } from 'vitest';
+import { Project } from './support/project';
 import { IOREDIS, IOREDIS_CLUSTER, NODE_REDIS, type Target } from './support/targets';
-
-afterAll(removeProjects);
 
 type Case = [fix: string, reason: RegExp, code: string, target?: Target];
 

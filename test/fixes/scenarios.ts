@@ -1,4 +1,5 @@
 // One small program for each thing that a fix does. `// here` marks the call to fix.
+import { range } from '../support/range';
 import { until } from '../support/redis-server';
 import type { Target } from './support/targets';
 
@@ -16,7 +17,6 @@ export interface Scenario {
 }
 
 const IMPORT = "import { redis } from './redis';\n";
-const range = (count: number) => Array.from({ length: count }, (_, index) => index);
 const times = (count: number, action) => Promise.all(range(count).map(action));
 const each = (apps, action) => Promise.all(apps.map(action));
 const sorted = (items) => items.map(String).toSorted();

@@ -1,17 +1,11 @@
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { slotOf } from '../../server/src/redis/slots';
-import { startCluster } from '../support/redis-cluster';
+import { range } from '../support/range';
 import { until } from '../support/redis-server';
-import { connect, fillHash, inspect, kinds, names, NO_CODE, range, setUse, STEADY_LFU } from './helpers';
-
-async function cluster(options = {}) {
-  const started = await startCluster({ config: STEADY_LFU, ...options });
-  onTestFinished(() => started.stop());
-  return started;
-}
+import { connect, fillHash, inspect, kinds, names, NO_CODE, redisCluster, setUse, STEADY_LFU } from './helpers';
 
 test('a scan covers every primary, and leaves counters alone on each', async () => {
-  const { client, url, primaries, replicas, ownerOf } = await cluster({ replicas: true });
+  const { client, url, primaries, replicas, ownerOf } = await redisCluster({ replicas: true });
   await Promise.all(range(900).map((index) => client.set(`user:${index}`, 'v')));
   const big = ['a', 'b', 'c'];
   for (const key of big) await fillHash(client, key, 6000);
@@ -50,7 +44,7 @@ test('a scan covers every primary, and leaves counters alone on each', async () 
 });
 
 test('a key is followed while its slot moves, and after', async () => {
-  const { client, url, primaries, ownerOf } = await cluster();
+  const { client, url, primaries, ownerOf } = await redisCluster();
   await client.set('moving', 'v');
   const session = await connect(url);
   const [slot, from] = [slotOf('moving'), ownerOf('moving')];
@@ -72,7 +66,7 @@ test('a key is followed while its slot moves, and after', async () => {
 });
 
 test('with a primary dead the other nodes still answer, and its replica takes over', async () => {
-  const { client, primaries, replicas, ownerOf } = await cluster({ replicas: true });
+  const { client, primaries, replicas, ownerOf } = await redisCluster({ replicas: true });
   await client.set('a', 'v');
   await client.set('b', 'v');
   const dying = ownerOf('a');

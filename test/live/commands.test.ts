@@ -1,9 +1,10 @@
 // `inspect`, `scan`, `triage` and `compare`, through the bundled command.
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { tempFolder } from '../support/folders';
 import { DEFAULT_REDIS, findProgram } from '../support/programs';
-import { startCluster } from '../support/redis-cluster';
+import { range } from '../support/range';
 import { until } from '../support/redis-server';
 import {
   commandCounts,
@@ -14,9 +15,8 @@ import {
   hasCommand,
   keyheat,
   listen,
-  range,
   redis,
-  scratch,
+  redisCluster,
   setUse,
   STEADY_LFU,
 } from './helpers';
@@ -45,8 +45,7 @@ function keepSending(send: () => Promise<unknown>[]) {
 }
 
 test('on a cluster, triage names the node, the key, the line and the fix', async () => {
-  const cluster = await startCluster({ replicas: true, config: STEADY_LFU });
-  onTestFinished(() => cluster.stop());
+  const cluster = await redisCluster({ replicas: true });
   const [hotNode, bigNode] = ['shop:settings', 'product:views'].map((key) => cluster.ownerOf(key));
   await cluster.client.set('shop:settings', '{}');
   await fillHash(cluster.client, 'product:views', 60_000);
@@ -114,7 +113,7 @@ test('inspect, scan, a snapshot for check, and compare', async () => {
   await server.client.set('shop:settings', '{}');
   await setUse(server.client, 'shop:settings', 'FREQ', 201);
   const options = { ...example(), env: { KEYHEAT_URL: server.url, KEYHEAT_PASSWORD: 'hunter2' } };
-  const [before, after] = ['before.json', 'after.json'].map((name) => join(scratch(), name));
+  const [before, after] = ['before.json', 'after.json'].map((name) => join(tempFolder(), name));
 
   const bytes = await server.client.memory('USAGE', 'shop:settings');
   expect(await json(['inspect', 'shop:settings'], options)).toMatchObject({
@@ -182,10 +181,12 @@ test('a wrong password, a stalled server and bad options exit 2 with the cause, 
 });
 
 test('nothing in a project or its environment causes a connection', async () => {
-  const [trap, server, cwd] = [await listen(() => {}), await redis(), scratch()];
+  const [trap, server] = [await listen(() => {}), await redis()];
   const url = `redis://${trap.address}`;
-  writeFileSync(join(cwd, '.env'), `KEYHEAT_URL=${url}\nREDIS_URL=${url}\n`);
-  writeFileSync(join(cwd, 'app.js'), `new (require('ioredis'))('${url}').hgetall('views');`);
+  const cwd = tempFolder({
+    '.env': `KEYHEAT_URL=${url}\nREDIS_URL=${url}\n`,
+    'app.js': `new (require('ioredis'))('${url}').hgetall('views');`,
+  });
   const options = { cwd, env: { REDIS_URL: url } };
   const results = await Promise.all(
     [['keys'], ['scan'], ['inspect', 'views', '-u', server.url]].map((words) => keyheat(words, options)),

@@ -4,8 +4,9 @@ import { join } from 'node:path';
 import { inspect as describeValue } from 'node:util';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { writeCertificates } from '../support/certificates';
+import { tempFolder } from '../support/folders';
 import { freePort, until } from '../support/redis-server';
-import { connect, inspect, listen, NO_CODE, redis, scratch, STEADY_LFU, tunnelTo } from './helpers';
+import { connect, inspect, listen, NO_CODE, redis, STEADY_LFU, tunnelTo } from './helpers';
 
 const failure = (url: string) =>
   connect(url).then(
@@ -83,7 +84,7 @@ test('a database is selected, also after a reconnect, and one that cannot be is 
 });
 
 test('a Unix socket', async () => {
-  const socket = join(scratch(), 'redis.sock');
+  const socket = join(tempFolder(), 'redis.sock');
   await (await redis({ unixsocket: socket })).client.set('k', 'v');
   expect((await inspect(await connect(`unix://${socket}`), 'k')).key).toMatchObject({ type: 'string', node: socket });
 });
@@ -106,7 +107,7 @@ test('the ACL in the docs gives every figure, and cannot read a value', async ()
 });
 
 test('TLS with a private authority and a client certificate', async () => {
-  const { ca, server: own, client } = writeCertificates(scratch(), 'cache.test');
+  const { ca, server: own, client } = writeCertificates(tempFolder(), 'cache.test');
   const port = await freePort();
   const server = await redis({
     'tls-port': port,
@@ -122,7 +123,7 @@ test('TLS with a private authority and a client certificate', async () => {
   expect(await failure(url)).toMatchObject(caused('tls', 'not signed by a trusted authority'));
   expect(await failure(`${url}?ca=${ca.cert}`)).toMatchObject(caused('tls', 'for another name'));
   expect(await failure(trusting)).toMatchObject(caused('tls', 'client certificate'));
-  const stranger = writeCertificates(scratch(), 'other.test').client;
+  const stranger = writeCertificates(tempFolder(), 'other.test').client;
   expect(await failure(`${trusting}&cert=${stranger.cert}&key=${stranger.key}`)).toMatchObject(
     caused('tls', 'client certificate'),
   );

@@ -1,33 +1,27 @@
 import { execFile } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { cpSync } from 'node:fs';
 import { connect as connectSocket, createServer, type AddressInfo, type Socket } from 'node:net';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Cluster, Redis } from 'ioredis';
 import { onTestFinished } from 'vitest';
 import { LiveSession, type MeasuredWorkspace } from '../../server/src/engine/live/session';
 import { parseUrl } from '../../server/src/model/connection-url';
+import { KEYHEAT } from '../cli/command';
+import { tempFolder } from '../support/folders';
+import { startCluster } from '../support/redis-cluster';
 import { HOST, LFU, startRedis, type ServerOptions, type TestServer } from '../support/redis-server';
 
 export const EXAMPLE = fileURLToPath(new URL('../example', import.meta.url));
-const KEYHEAT = fileURLToPath(new URL('../../dist/keyheat.js', import.meta.url));
 
 /** LFU counters that do not decay, so that a test can compare them exactly. */
 export const STEADY_LFU = { ...LFU, 'lfu-decay-time': 0 };
 /** The options of a session that has no workspace. */
 export const NO_CODE = { root: '.' };
 
-export function scratch() {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'keyheat-live-')));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
-  return folder;
-}
-
 /** A copy of the example, so that its project is not this whole repository. */
 export function example() {
-  const cwd = scratch();
+  const cwd = tempFolder();
   cpSync(EXAMPLE, cwd, { recursive: true, filter: (path) => !path.endsWith('node_modules') });
   return { cwd };
 }
@@ -37,6 +31,13 @@ export async function redis(config: ServerOptions['config'] = STEADY_LFU, option
   const server = await startRedis({ ...options, config });
   onTestFinished(() => server.stop());
   return server;
+}
+
+/** A cluster that is stopped when the test ends. */
+export async function redisCluster({ replicas = false } = {}) {
+  const cluster = await startCluster({ config: STEADY_LFU, replicas });
+  onTestFinished(() => cluster.stop());
+  return cluster;
 }
 
 export async function connect(url: string, workspace?: MeasuredWorkspace) {
@@ -53,7 +54,6 @@ export async function inspect(session: LiveSession, name: string) {
 
 export const kinds = ({ notices }: { notices: { kind: string }[] }) => notices.map(({ kind }) => kind);
 export const names = (keys: { key: string }[]) => keys.map(({ key }) => key);
-export const range = (count: number) => Array.from({ length: count }, (_, index) => index);
 
 export async function fillStrings(client: Redis, prefix: string, count: number) {
   await client.eval("for i = 1, ARGV[2] do redis.call('SET', ARGV[1] .. i, 'value ' .. i) end", 0, prefix, count);
@@ -95,10 +95,10 @@ export function tunnelTo({ host, port }: TestServer) {
 }
 
 /** Runs the bundled command without blocking the test, whose clients and listeners must go on working. */
-export function keyheat(words: string[], { cwd = scratch(), env = {} } = {}) {
+export function keyheat(words: string[], { cwd = tempFolder(), env = {} } = {}) {
   let finish: (result: { status: number | null; stdout: string; stderr: string }) => void;
   const result = new Promise<Parameters<typeof finish>[0]>((resolve) => (finish = resolve));
-  const options = { cwd, env: { PATH: process.env.PATH, KEYHEAT_CACHE_DIR: scratch(), ...env }, maxBuffer: 2 ** 28 };
+  const options = { cwd, env: { PATH: process.env.PATH, KEYHEAT_CACHE_DIR: tempFolder(), ...env }, maxBuffer: 2 ** 28 };
   const child = execFile(process.execPath, [KEYHEAT, ...words], options, (_, stdout, stderr) =>
     finish({ status: child.exitCode, stdout, stderr }),
   );

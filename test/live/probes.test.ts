@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { ALLOWED, batchOf } from '../../server/src/live/allow-list';
+import { range } from '../support/range';
 import { until, type TestServer } from '../support/redis-server';
 import {
   commandCounts,
@@ -11,7 +12,6 @@ import {
   kinds,
   names,
   NO_CODE,
-  range,
   redis,
   setUse,
   STEADY_LFU,

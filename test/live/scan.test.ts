@@ -4,8 +4,10 @@ import { describe, expect, test } from 'vitest';
 import { compareSnapshots } from '../../server/src/engine/live/compare';
 import { LiveSession } from '../../server/src/engine/live/session';
 import { readSnapshot, writeSnapshot } from '../../server/src/engine/live/snapshots';
+import { tempFolder } from '../support/folders';
 import { DEFAULT_REDIS, findProgram } from '../support/programs';
-import { connect, fillHash, fillStrings, kinds, names, NO_CODE, range, redis, scratch, setUse } from './helpers';
+import { range } from '../support/range';
+import { connect, fillHash, fillStrings, kinds, names, NO_CODE, redis, setUse } from './helpers';
 
 const FAST = { ...NO_CODE, fullSpeed: true };
 
@@ -146,7 +148,7 @@ describe('snapshots', () => {
     await setUse(client, 'flags', 'FREQ', 250);
     const session = await connect(url);
     await session.scan(FAST);
-    const file = join(scratch(), 'before.json');
+    const file = join(tempFolder(), 'before.json');
     await writeSnapshot(file, session.snapshot()!);
     const text = readFileSync(file, 'utf8');
     expect(text).not.toContain('private');
@@ -186,7 +188,7 @@ describe('snapshots', () => {
     ['{ "format": "keyheat-snapshot", "version": 2 }', 'newer Keyheat'],
     ['{ "format": "keyheat-snapshot", "version": 1, "takenAt": "today" }', 'damaged at takenAt'],
   ])('%s is refused', async (text, cause) => {
-    const file = join(scratch(), 'snapshot.json');
+    const file = join(tempFolder(), 'snapshot.json');
     writeFileSync(file, text);
     await expect(readSnapshot(file)).rejects.toThrow(cause);
   });

@@ -1,36 +1,22 @@
 // Live figures joined to code: hovers, hints and findings.
-import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { Engine } from '../../server/src/engine/engine';
 import { LiveSession } from '../../server/src/engine/live/session';
 import { slotOf } from '../../server/src/redis/slots';
-import { startCluster } from '../support/redis-cluster';
+import { tempFolder } from '../support/folders';
+import { range } from '../support/range';
 import { until } from '../support/redis-server';
-import {
-  commandCounts,
-  connect,
-  fillHash,
-  fillStrings,
-  kinds,
-  names,
-  range,
-  redis,
-  scratch,
-  setUse,
-  STEADY_LFU,
-} from './helpers';
+import { commandCounts, connect, fillHash, fillStrings, kinds, names, redis, redisCluster, setUse } from './helpers';
 
 /** Generous, so that a busy machine does not turn an answer into a miss. */
 const PATIENT = { deadline: 20_000 };
 
 async function workspace(body: string, { client = '= new Redis()', config = {} } = {}) {
-  const root = scratch();
-  writeFileSync(
-    join(root, 'app.ts'),
-    `import Redis from 'ioredis';\n${client.startsWith(':') ? 'declare ' : ''}const redis ${client};\n${body}\n`,
-  );
-  writeFileSync(join(root, 'keyheat.json'), JSON.stringify(config));
+  const root = tempFolder({
+    'app.ts': `import Redis from 'ioredis';\n${client.startsWith(':') ? 'declare ' : ''}const redis ${client};\n${body}\n`,
+    'keyheat.json': JSON.stringify(config),
+  });
   const engine = new Engine({ roots: [root], cache: false });
   const analysis = await engine.analyse();
   const entry = (glob: string) => analysis.keyMap.entries.find(({ pattern }) => pattern.glob === glob)!;
@@ -143,8 +129,7 @@ test.each([
 });
 
 test('copies show their spread over the nodes', async () => {
-  const cluster = await startCluster({ config: STEADY_LFU });
-  onTestFinished(() => cluster.stop());
+  const cluster = await redisCluster();
   const { engine, hover } = await workspace(`const COPIES = 12;
 export const flags = () => redis.get(\`flags:\${Math.floor(Math.random() * COPIES)}\`);
 export const product = (id: string) => redis.get(\`{product:\${id}}:\${Math.floor(Math.random() * COPIES)}\`);`);

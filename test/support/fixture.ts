@@ -1,23 +1,20 @@
 // Small workspaces written as one string. `//// path` starts a file, and a comment at the end of a line says what is expected there.
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
-import { expect, onTestFinished } from 'vitest';
+import { expect } from 'vitest';
 import { Engine } from '../../server/src/engine/engine';
+import { tempFolder, type Files } from './folders';
 
 const MARK = / +\/\/ => (.*)$/;
 
 export function writeFixture(fixture: string) {
-  const root = realpathSync(mkdtempSync(join(tmpdir(), 'keyheat-')));
-  onTestFinished(() => rmSync(root, { recursive: true, force: true }));
+  const files: Files = {};
   const marks = new Map<string, string>();
   const sections = (/^\s*\/\/\/\/ /.test(fixture) ? fixture : `//// main.ts\n${fixture}`).split(/^\s*\/\/\/\/ /m).slice(1);
   for (const section of sections) {
     const [name, ...lines] = section.split('\n');
     lines.forEach((line, index) => MARK.test(line) && marks.set(`${name}:${index + 1}`, MARK.exec(line)![1]));
-    mkdirSync(dirname(join(root, name)), { recursive: true });
-    writeFileSync(join(root, name), lines.map((line) => line.replace(MARK, '')).join('\n'));
+    files[name] = lines.map((line) => line.replace(MARK, '')).join('\n');
   }
+  const root = tempFolder(files);
   return { root, marks, engine: new Engine({ roots: [root], cache: false }) };
 }
 

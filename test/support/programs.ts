@@ -19,11 +19,10 @@ const CONDA_PACKAGES = {
 };
 
 /** `redis` is whichever Redis is easiest to get. The others are those very builds. */
-export type Build = 'redis' | keyof typeof CONDA_PACKAGES;
-export type RedisBuild = Exclude<Build, 'code-server' | 'nvim'>;
+type Build = 'redis' | keyof typeof CONDA_PACKAGES;
 
-/** The build that tests start unless they name one. `npm run test:servers` sets it. */
-export const DEFAULT_REDIS = (process.env.KEYHEAT_TEST_SERVER ?? 'redis') as RedisBuild;
+/** The build that tests start. `npm run test:servers` sets it. */
+export const DEFAULT_REDIS = (process.env.KEYHEAT_TEST_SERVER ?? 'redis') as Build;
 
 /** The absolute path of a build's program: `findProgram('redis', 'redis-cli')`, `findProgram('code-server')`. */
 export async function findProgram(build: Build, name = build === 'code-server' ? build : 'redis-server'): Promise<string> {

@@ -2,13 +2,13 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Redis, type RedisOptions } from 'ioredis';
-import { DEFAULT_REDIS, findProgram, type RedisBuild } from './programs';
+import { tempFolder } from './folders';
+import { DEFAULT_REDIS, findProgram } from './programs';
 
 export const HOST = '127.0.0.1';
 
@@ -16,7 +16,6 @@ export const HOST = '127.0.0.1';
 export const LFU = { 'maxmemory-policy': 'allkeys-lfu' };
 
 export interface ServerOptions {
-  build?: RedisBuild;
   /** Lines of redis.conf. A list repeats the line. */
   config?: Record<string, string | number | string[]>;
   /** Options for the test's own client, such as the password. */
@@ -49,7 +48,7 @@ const running = new Set<ChildProcess>();
 process.on('exit', () => running.forEach((child) => child.kill('SIGKILL')));
 
 export async function startRedis(options: ServerOptions = {}): Promise<TestServer> {
-  const program = await findProgram(options.build ?? DEFAULT_REDIS);
+  const program = await findProgram(DEFAULT_REDIS);
   // Another process can take a port between our check and the server's bind.
   for (let attempt = 1; ; attempt++) {
     try {
@@ -61,7 +60,7 @@ export async function startRedis(options: ServerOptions = {}): Promise<TestServe
 }
 
 async function startOn(port: number, program: string, options: ServerOptions): Promise<TestServer> {
-  const folder = mkdtempSync(join(tmpdir(), 'keyheat-redis-'));
+  const folder = tempFolder();
   const file = join(folder, 'redis.conf');
   const config = { port, bind: HOST, dir: `"${folder}"`, ...(options.sentinel ? {} : { save: '""' }), ...options.config };
   const lines = Object.entries(config).flatMap(([name, values]) => [values].flat().map((value) => `${name} ${value}\n`));

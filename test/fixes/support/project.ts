@@ -1,20 +1,21 @@
 // A throwaway project on disk, with Keyheat's engine on it.
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import { Engine } from '../../../server/src/engine/engine';
 import { offerFixes, resolveFix } from '../../../server/src/engine/fixing';
 import { applyEdits, type FixOffer, type WorkspaceEdit } from '../../../server/src/model/edit';
+import { tempFolder, writeFiles } from '../../support/folders';
 import { IOREDIS, type Target } from './targets';
 
 const folders: string[] = [];
 
+/** For use outside Vitest, whose runs remove their own folder. */
 export function removeProjects() {
   for (const folder of folders.splice(0)) rmSync(folder, { recursive: true, force: true });
 }
 
 export class Project {
-  readonly root = realpathSync(mkdtempSync(join(tmpdir(), 'keyheat-fix-')));
+  readonly root = tempFolder();
   readonly engine = new Engine({ roots: [this.root], cache: false });
   readonly names = new Set<string>();
 
@@ -42,8 +43,7 @@ export class Project {
   }
 
   write(file: string, text: string) {
-    mkdirSync(dirname(this.path(file)), { recursive: true });
-    writeFileSync(this.path(file), text);
+    writeFiles(this.root, { [file]: text });
     this.names.add(file);
     this.engine.filesChanged([this.path(file)]);
   }
