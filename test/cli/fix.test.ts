@@ -55,6 +55,20 @@ test('--safe applies only safe fixes, in every file', () => {
   expect(app.read('src/other.ts')).toBe(CHARTS.replace('.del(', '.unlink('));
 });
 
+test('--safe writes one helper for all the files that need it', () => {
+  const reader = "import { redis } from './redis';\nexport const intro = async () => (await redis.hgetall('plays')).intro;\n";
+  const app = project({ ...PLAYS, 'src/charts.ts': reader, 'src/other.ts': reader });
+  expect(app.keyheat('fix --safe --write')).toMatchObject({ status: 0, stderr: '' });
+  expect(Object.keys(sources(app)).filter((name) => name.startsWith('redis-'))).toEqual(['redis-fields.ts']);
+  for (const file of ['src/charts.ts', 'src/other.ts']) expect(app.read(file)).toContain("from './redis-fields'");
+});
+
+test('lines are counted as `check` counts them, past a line separator in a string', () => {
+  const app = project({ ...PLAYS, 'src/charts.ts': `export const title = 'a\u2028b';\n${CHARTS}` });
+  expect(app.findings()).toContain('src/charts.ts:9:15 blocking-delete');
+  expect(app.keyheat('fix src/charts.ts:9 --id unlink').status).toBe(0);
+});
+
 test('a refusal exits 1 with its reason', () => {
   const app = project({
     ...PLAYS,

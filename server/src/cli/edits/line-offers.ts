@@ -3,6 +3,7 @@ import { offerFixes } from '../../engine/fixing';
 import type { Analysis } from '../../model/analysis';
 import type { FixOffer } from '../../model/edit';
 import { UserError } from '../../model/errors';
+import { lineStartsOf } from '../../model/location';
 import { counted } from '../../report/figures';
 import { shownPath } from '../paths';
 import { existingPath } from '../projects';
@@ -24,10 +25,11 @@ export function parsePlace(place = ''): Place {
 
 /** The offers at a place, best first. A call that starts on the line comes before one that only runs across it. */
 export function offersAt(analysis: Analysis, { file, line, column }: Place): FixOffer[] {
-  const lines = (analysis.text(file) ?? '').split(/(?<=\r\n|\r(?!\n)|[\n\u2028\u2029])/);
-  if (line > lines.length) throw new UserError(`${shownPath(file)} has only ${counted(lines.length, 'line')}.`);
-  const start = lines.slice(0, line - 1).join('').length;
-  const end = start + lines[line - 1].trimEnd().length;
+  const text = analysis.text(file) ?? '';
+  const starts = lineStartsOf(text).filter((offset) => offset < text.length);
+  if (line > starts.length) throw new UserError(`${shownPath(file)} has only ${counted(starts.length, 'line')}.`);
+  const start = starts[line - 1];
+  const end = start + text.slice(start, starts[line]).trimEnd().length;
   const point = column === undefined ? undefined : Math.min(start + column - 1, end);
 
   const offers = offerFixes(analysis, file, point ?? start, point ?? end);

@@ -1,6 +1,7 @@
 import { FIX_IDS, fixAll, resolveFix } from '../../engine/fixing';
+import type { Analysis } from '../../model/analysis';
 import { uniqueBy } from '../../model/collections';
-import type { FixOffer, FixResult } from '../../model/edit';
+import type { FixOffer, FixResult, WorkspaceEdit } from '../../model/edit';
 import { UserError } from '../../model/errors';
 import { safe } from '../../report/safe-text';
 import { EXIT } from '../exit-code';
@@ -46,8 +47,15 @@ function unsuited(id: string, offers: FixOffer[]): FixResult {
 async function safeFixes(path: string | undefined, cache: boolean): Promise<FixResult> {
   const [{ analysis, isAsked }] = await analyseProjects(path ? [path] : [], { cache });
   const files = [...new Set(analysis.findings().map(({ at }) => at.file))].filter(isAsked);
-  const edits = files.map((file) => fixAll(analysis, file));
-  const edit = { created: edits.flatMap(({ created }) => created), changed: edits.flatMap(({ changed }) => changed) };
+  const edit: WorkspaceEdit = { created: [], changed: [] };
+  // A later file must see the helpers that an earlier one brings, or it would create them again.
+  const text = (path: string): string | undefined => edit.created.find(({ file }) => file === path)?.text ?? analysis.text(path);
+  const withHelpers: Analysis = Object.create(analysis, { text: { value: text } });
+  for (const file of files) {
+    const { created, changed } = fixAll(withHelpers, file);
+    edit.created.push(...created);
+    edit.changed.push(...changed);
+  }
   return { title: edit.changed.length > 0 ? 'Apply every safe fix' : 'No finding here has a safe fix.', edit };
 }
 
