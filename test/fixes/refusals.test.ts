@@ -81,6 +81,7 @@ const CASES: Case[] = [
   ['chunk-arguments', /only the first/, inFunction('await redis.del(...ids); // here'), NODE_REDIS],
 
   ['coalesce-writes', /result is used/, "export const next = () => redis.incr('order:id'); // here"],
+  ['coalesce-writes', /would not see this write/, "await redis.incr('visits'); // here\nconsole.log(await redis.get('visits'));"],
   ['coalesce-writes', /expiry/, `${INCR}export const age = () => redis.expire('visits', 60);`],
   [
     'coalesce-writes',
@@ -169,6 +170,13 @@ export const reset = () => redis.del('plays'); // there
   expect((await project.offer('scan')).refusal).toMatch(/not for Bun's client/);
   expect((await project.offer('local-cache')).refusal).toBeUndefined();
   expect((await project.offer('unlink', '// there')).refusal).toBeUndefined();
+});
+
+it('does not take a leader board for the lock of a leader', async () => {
+  const refusalFor = async (key: string) =>
+    (await new Project({ 'app.ts': `import { redis } from './redis';\n${read(key)}` }).offer('local-cache')).refusal;
+  expect(await refusalFor("'jobs:leader'")).toMatch(/lock/);
+  expect(await refusalFor("'weeklyLeaderBoard'")).toBeUndefined();
 });
 
 it('refuses a migration that one switch could not govern', async () => {

@@ -57,6 +57,20 @@ it('hot-read is quiet behind a cache, at start-up and in background work', () =>
   `,
   ));
 
+it('hot-read is quiet on a key that a whole word names as a lock', () =>
+  expectFindings(
+    'hot-read',
+    `${IO}
+  app.get('/', async (req, res) => {
+    await redis.get('importLock');
+    await redis.get('jobs:MUTEX');
+    await redis.get('jobs:semaphore');
+    await redis.get('parcel:lockers');                             // => info
+    await redis.get('leader-board');                               // => info
+  });
+`,
+  ));
+
 it('hot-read takes a share of traffic for a warning, and the LFU counter for less', () =>
   expectFindings(
     'hot-read',

@@ -1,6 +1,7 @@
 import { besideCall } from '../keymap/entries';
+import { isLockName } from '../model/key-names';
 import { scopeOf } from '../model/key-pattern';
-import { isLockName, ownedKeys } from './evidence/keys';
+import { ownedKeys } from './evidence/keys';
 import { sizeEvidence } from './evidence/size';
 import { isCollection, unknownSize } from './evidence/wording';
 import type { Report, Rule } from './rule';

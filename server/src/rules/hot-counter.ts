@@ -1,7 +1,8 @@
 import { perObject } from '../model/collections';
 import type { KeyEntry } from '../model/key-map';
+import { isLockName } from '../model/key-names';
 import { heatEvidence } from './evidence/heat';
-import { isLockName, ownedKeys, type OwnedKey } from './evidence/keys';
+import { ownedKeys, type OwnedKey } from './evidence/keys';
 import type { Report, Rule } from './rule';
 
 const COUNTS = /^(?:INCR|DECR|[HZ]INCRBY)/;

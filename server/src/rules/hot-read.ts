@@ -1,5 +1,6 @@
+import { isLockName } from '../model/key-names';
 import { heatEvidence } from './evidence/heat';
-import { isLockName, ownedKeys } from './evidence/keys';
+import { ownedKeys } from './evidence/keys';
 import type { Report, Rule } from './rule';
 
 const READS = /^(?:M?GET|HM?GET|HGETALL|HKEYS|HVALS|HEXISTS|EXISTS|SMEMBERS|SM?ISMEMBER|LRANGE|Z(?:REV)?RANGE\w*|JSON\.M?GET)$/;

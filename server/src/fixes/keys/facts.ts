@@ -2,6 +2,7 @@
 import type { Call } from '../../model/call';
 import { perObject } from '../../model/collections';
 import type { KeyEntry, KeyMap } from '../../model/key-map';
+import { hasWord, isLockName } from '../../model/key-names';
 
 export const INCREMENTS = ['INCR', 'INCRBY', 'DECR', 'DECRBY'];
 export const STRING_WRITES = ['SET', 'SETEX', 'PSETEX', 'SETNX'];
@@ -12,7 +13,6 @@ export const CACHEABLE_READS =
 /** Those whose replies survive being stored as JSON. */
 export const COPYABLE_READS = ['GET', 'HGET', 'HGETALL', 'SMEMBERS', 'LRANGE'];
 
-const LOCK_WORDS = /^(red)?(locks?|mutex|lease|semaphore|leader)$/;
 const SECURITY_WORDS =
   /^(sess(ions?)?|tokens?|jti|revo[kc].*|(black|block|deny)list.*|bans?|banned|nonces?|otp|csrf|permissions?)$/;
 
@@ -34,23 +34,17 @@ export function changesContent({ keys }: Call): boolean {
   return keys.some(({ access }) => access !== 'expire');
 }
 
-export function inSameFunction(a: Call, b: Call): boolean {
-  return a.at.file === b.at.file && a.within !== undefined && a.within.start === b.within?.start;
-}
-
-function isNamed(entry: KeyEntry, words: RegExp): boolean {
-  const parts = entry.pattern.glob.replace(/([a-z])([A-Z])/g, '$1 $2').toLowerCase();
-  return parts.split(/[^a-z]+/).some((word) => words.test(word));
-}
-
+/** A wrong refusal costs little, so this takes more names for a lock's than the rules do. */
 export const isLock = perObject((entry: KeyEntry): boolean => {
   const claims = ({ command, words }: Call): boolean => command === 'SETNX' || (command === 'SET' && words.includes('NX'));
-  return isNamed(entry, LOCK_WORDS) || callsOf(entry).some(claims);
+  const { glob } = entry.pattern;
+  const isHeld = hasWord(glob, /^(lease|leader)$/) && !/leader.?board/i.test(glob);
+  return isLockName(glob) || isHeld || callsOf(entry).some(claims);
 });
 
 export const isCounter = perObject((entry: KeyEntry) => changesOf(entry).some(({ command }) => /INCR|DECR/.test(command)));
 
 /** Sessions and revocations: a stale answer lets someone in who should be out. */
 export function guardsAccess(entry: KeyEntry): boolean {
-  return isNamed(entry, SECURITY_WORDS);
+  return hasWord(entry.pattern.glob, SECURITY_WORDS);
 }

@@ -1,4 +1,5 @@
 import { ts } from 'ts-morph';
+import { inSameFunction } from '../../keymap/entries';
 import type { Call } from '../../model/call';
 import type { KeyEntry } from '../../model/key-map';
 import { scopeOf } from '../../model/key-pattern';
@@ -6,7 +7,7 @@ import { cite } from '../../model/location';
 import { callHelper, clientSite, replaceArguments, type Site } from '../editing/site';
 import { constantOf } from '../editing/source';
 import { callsWhere, type Fix, refuse } from '../fix';
-import { callsOf, changesOf, INCREMENTS, inSameFunction } from '../keys/facts';
+import { callsOf, changesOf, INCREMENTS } from '../keys/facts';
 import { entryOf } from '../keys/uses';
 
 const FUNCTIONS: Record<string, string> = {

@@ -2,8 +2,8 @@
 import { besideCall } from '../../keymap/entries';
 import { perObject } from '../../model/collections';
 import type { KeyEntry, KeyMap, Use } from '../../model/key-map';
+import { isLockName } from '../../model/key-names';
 import { scopeOf } from '../../model/key-pattern';
-import { isLockName } from './keys';
 
 /** Things that operators define, of which there are dozens and not millions. */
 const CONFIGURATION =

@@ -26,7 +26,3 @@ export function isDeclared(config: Config, kind: keyof Config['keys'], entry: Ke
 export function relatedTo(uses: readonly Use[], message: string): Related[] {
   return uses.slice(0, 3).map(({ call }) => ({ at: call.at, message }));
 }
-
-export function isLockName(glob: string): boolean {
-  return /(?:^|[^a-zA-Z])(?:lock|LOCK|mutex)|Lock|Mutex/.test(glob);
-}
