@@ -119,3 +119,15 @@ it('shard-mismatch sees shards that are numbered from different ends', () =>
     for (let i = 1; i <= 8; i++) redis.get('n:' + i);
   `,
   ));
+
+it('shard-mismatch flags the later of two writers that disagree, wherever they stand in the file', async () => {
+  for (const padding of [0, 850]) {
+    await expectFindings(
+      'shard-mismatch',
+      `${CLUSTER} ${' '.repeat(padding)}
+  export const add = (id) => redis.hset('map:' + ((hash(id) >>> 0) % 8), id, 1);
+  export const put = (id) => redis.hset('map:' + ((hash(id) >>> 0) % 4), id, 2);   // => warning
+`,
+    );
+  }
+});

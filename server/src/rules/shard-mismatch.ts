@@ -2,7 +2,7 @@ import { inSameFunction } from '../keymap/entries';
 import { constantText, splitAtTag } from '../keymap/tags';
 import type { KeyEntry, Use } from '../model/key-map';
 import { holesOf, type KeyPattern, type ShardChoice } from '../model/key-pattern';
-import { cite } from '../model/location';
+import { cite, compareLocations } from '../model/location';
 import { slotOf } from '../redis/slots';
 import { ownedKeys, type OwnedKey } from './evidence/keys';
 import { code } from './evidence/wording';
@@ -19,7 +19,7 @@ export const shardMismatch: Rule = {
       if (!use.entry) return [];
       const choice = choiceIn(use.key.pattern);
       return choice
-        ? [...disagreements(use, use.entry, choice), ...uncoveredNodes(context, use, choice)]
+        ? [...disagreements(use, use.entry), ...uncoveredNodes(context, use, choice)]
         : missedCopies(context, use, use.entry);
     }),
 };
@@ -39,52 +39,55 @@ function report({ call, key }: Use, writer: Use, message: string): Report {
   };
 }
 
-function disagreements(use: Use, entry: KeyEntry, own: ShardChoice): Report[] {
+function disagreements(use: Use, entry: KeyEntry): Report[] {
   const writers = entry.writers.filter(({ call, key }) => call !== use.call && choiceIn(key.pattern));
-  const faults = writers.map((writer) => faultAgainst(use, own, writer, entry));
+  const isCounter = entry.writers.some(({ call }) => /INCR|DECR/.test(call.command));
+  const faults = writers.map((writer) =>
+    writesCopies(writer) && !isCounter ? copyFault(use, writer, entry) : shardFault(use, writer),
+  );
   // Where writers differ among themselves, agreeing with one is enough for a reader.
   if (use.key.access === 'read' && faults.includes(undefined)) return [];
   return writers.flatMap((writer, at) => (faults[at] ? report(use, writer, faults[at]) : []));
 }
 
-function faultAgainst({ call, key }: Use, own: ShardChoice, writer: Use, entry: KeyEntry): string | undefined {
-  const theirs = choiceIn(writer.key.pattern)!;
+/** It stores one value under every number. */
+function writesCopies({ call, key }: Use): boolean {
+  return choiceIn(key.pattern)?.pick === 'every' && REPLACES.test(call.command);
+}
+
+/** A read may pick any copy that is written, and a change must reach them all. */
+function copyFault({ call, key }: Use, writer: Use, entry: KeyEntry): string | undefined {
+  const { pick, count = NaN } = choiceIn(key.pattern)!;
+  const { count: copies = NaN } = choiceIn(writer.key.pattern)!;
   const where = cite(writer.call.at);
-  const isRead = key.access === 'read';
-  const [count, theirCount] = [own.count ?? NaN, theirs.count ?? NaN];
-  if (
-    theirs.pick === 'every' &&
-    REPLACES.test(writer.call.command) &&
-    !entry.writers.some((use) => /INCR|DECR/.test(use.call.command))
-  ) {
-    if (isRead)
-      return count > theirCount
-        ? `has ${theirCount} copies at ${where}, but this read picks among ${count}, so it can find nothing.`
-        : undefined;
-    const isRefill = entry.readers.some((reader) => inSameFunction(reader.call, call));
-    if (own.pick !== 'every')
-      return isRefill || key.access === 'expire'
-        ? undefined
-        : `is written to every copy at ${where}, but this changes only one, so the others go stale.`;
-    return count < theirCount
-      ? `has ${theirCount} copies at ${where}, but this reaches only ${count}, so the others go stale.`
+  const has = `has ${copies} copies at ${where}`;
+  if (key.access === 'read')
+    return count > copies ? `${has}, but this read picks among ${count}, so it can find nothing.` : undefined;
+  if (pick === 'every') return count < copies ? `${has}, but this reaches only ${count}, so the others go stale.` : undefined;
+  const isRefill = entry.readers.some((reader) => inSameFunction(reader.call, call));
+  if (isRefill || key.access === 'expire') return undefined;
+  return `is written to every copy at ${where}, but this changes only one, so the others go stale.`;
+}
+
+/** A use must look in the shard that the writer picked. */
+function shardFault({ call, key }: Use, writer: Use): string | undefined {
+  const [own, theirs] = [choiceIn(key.pattern)!, choiceIn(writer.key.pattern)!];
+  // Of two writers that disagree, only the later one is reported.
+  if (theirs.pick === 'every' || (key.access === 'write' && compareLocations(call.at, writer.call.at) < 0)) return undefined;
+  const where = cite(writer.call.at);
+  const { count = NaN, first = 0 } = own;
+  const { count: theirCount = NaN, first: theirFirst = 0 } = theirs;
+  if (own.pick === 'every') {
+    if (count < theirCount) return `is spread over ${theirCount} shards at ${where}, but this visits only ${count} of them.`;
+    const [last, theirLast] = [first + count - 1, theirFirst + theirCount - 1];
+    return count >= theirCount && (first > theirFirst || last < theirLast)
+      ? `is spread over shards ${theirFirst} to ${theirLast} at ${where}, but this visits ${first} to ${last}.`
       : undefined;
   }
-  if (
-    theirs.pick === 'every' ||
-    (key.access === 'write' && call.at.file + call.at.start < writer.call.at.file + writer.call.at.start)
-  )
-    return undefined;
-  const [first, theirFirst] = [own.first ?? 0, theirs.first ?? 0];
-  if (own.pick === 'every' && count >= theirCount && (first > theirFirst || first + count < theirFirst + theirCount)) {
-    return `is spread over shards ${theirFirst} to ${theirFirst + theirCount - 1} at ${where}, but this visits ${first} to ${first + count - 1}.`;
-  }
-  if (own.pick === 'every')
-    return count < theirCount
-      ? `is spread over ${theirCount} shards at ${where}, but this visits only ${count} of them.`
-      : undefined;
   if (own.pick !== theirs.pick)
-    return isRead && theirs.pick === 'hash' ? `is routed by hash at ${where}, but this read picks a shard at random.` : undefined;
+    return key.access === 'read' && theirs.pick === 'hash'
+      ? `is routed by hash at ${where}, but this read picks a shard at random.`
+      : undefined;
   if (own.pick === 'random') return undefined;
   if (Math.abs(count - theirCount) > 0)
     return `is spread over ${theirCount} shards at ${where}, but over ${count} here, so the two often pick different shards.`;
@@ -109,9 +112,7 @@ function missedCopies({ keyMap }: RuleContext, use: OwnedKey, entry: KeyEntry): 
     ),
   );
   return keyMap.overlapping(entry).flatMap((copies) => {
-    const writer =
-      generalised.has(copies.pattern.glob) &&
-      copies.writers.find((other) => choiceIn(other.key.pattern)?.pick === 'every' && REPLACES.test(other.call.command));
+    const writer = generalised.has(copies.pattern.glob) && copies.writers.find(writesCopies);
     const siblings = keyMap
       .callsIn(call.at.file)
       .filter((other) => inSameFunction(other, call))
