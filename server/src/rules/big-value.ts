@@ -1,6 +1,6 @@
 import { formatBytes } from '../report/figures';
 import { isDeclared, ownedKeys } from './evidence/keys';
-import { largest } from './evidence/size';
+import { largest, severityOfSize } from './evidence/size';
 import { code } from './evidence/wording';
 import type { Report, Rule } from './rule';
 
@@ -18,7 +18,7 @@ export const bigValue: Rule = {
       if (found && found.ratio > 1) {
         const size = formatBytes(found.key.length ?? found.key.bytes!);
         const message = `${code(found.key.key)} measures ${size}. Each ${command} moves all of that through one node's network link.`;
-        return { severity: found.ratio >= 10 ? 'error' : 'warning', at, key, message };
+        return { severity: severityOfSize(found.ratio), at, key, message };
       }
       if (!isDeclared(context.config, 'big', entry)) return [];
       return {

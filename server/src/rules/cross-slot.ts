@@ -1,8 +1,9 @@
 import { constantText, splitAtTag } from '../keymap/tags';
 import type { Call, KeyUse } from '../model/call';
 import { groupBy } from '../model/collections';
+import type { KeyMap } from '../model/key-map';
 import { isTelling, type KeyPart } from '../model/key-pattern';
-import type { Location } from '../model/location';
+import { locationId, type Location } from '../model/location';
 import { slotOf } from '../redis/slots';
 import { code } from './evidence/wording';
 import type { Report, Rule } from './rule';
@@ -34,36 +35,42 @@ export const crossSlot: Rule = {
         !guards.includes('cluster') &&
         form !== 'lua',
     );
-    const commands = onCluster.flatMap((call): Report[] => {
-      // Where a cluster is only possible, one note on the wrapper says as much as one on each of its callers.
-      const isJudged = call.client.cluster === 'yes' ? call.role === 'owner' : call.form !== 'wrapper';
-      if (!isJudged) return [];
-      const suppliers =
-        call.role === 'relay'
-          ? keyMap.calls.filter(({ role, via }) => role === 'owner' && via?.start === call.at.start && via.file === call.at.file)
-          : [];
-      const clash = clashAmong(placed(call, false));
-      const hasOwnKey = call.keys.some(({ fromCaller, pattern }) => !fromCaller && isTelling(pattern.glob));
-      return clash && (hasOwnKey || suppliers.length === 0 || suppliers.some((owner) => clashAmong(placed(owner, false))))
-        ? [report(call, call.at, call.command, clash)]
-        : [];
-    });
-    const queued = onCluster.filter(
-      ({ batch, client, role, form }) =>
-        batch && (batch.kind === 'transaction' || client.dialect === 'ioredis') && role === 'owner' && form !== 'wrapper',
-    );
-    const batches = [...groupBy(queued, ({ batch }) => `${batch!.at.file}:${batch!.at.start}`).values()].flatMap(
-      (group): Report[] => {
-        const [first] = group;
-        const { at, kind } = first.batch!;
-        const clash = clashAmong(group.flatMap((call) => placed(call, !!call.batch!.repeated)));
-        if (!clash || (!clash.isSure && first.client.cluster === 'maybe')) return [];
-        return [report(first, at.file === first.at.file ? at : first.at, `this ${kind}`, clash)];
-      },
-    );
-    return [...commands, ...batches];
+    return [
+      ...onCluster.flatMap((call) => judgeCommand(call, keyMap) ?? []),
+      ...batchesAmong(onCluster).flatMap((queued) => judgeBatch(queued) ?? []),
+    ];
   },
 };
+
+function judgeCommand(call: Call, keyMap: KeyMap): Report | undefined {
+  // Where a cluster is only possible, one note on the wrapper says as much as one on each of its callers.
+  const isJudged = call.client.cluster === 'yes' ? call.role === 'owner' : call.form !== 'wrapper';
+  const clash = isJudged && clashAmong(placed(call, false));
+  if (!clash) return undefined;
+  const hasOwnKey = call.keys.some(({ fromCaller, pattern }) => !fromCaller && isTelling(pattern.glob));
+  const supplies = ({ role, via }: Call): boolean =>
+    role === 'owner' && via?.start === call.at.start && via.file === call.at.file;
+  const suppliers = call.role === 'relay' && !hasOwnKey ? keyMap.calls.filter(supplies) : [];
+  const isKeptTogether = suppliers.length > 0 && !suppliers.some((owner) => clashAmong(placed(owner, false)));
+  return isKeptTogether ? undefined : report(call, call.at, call.command, clash);
+}
+
+/** The calls of each transaction and of each ioredis pipeline. Other clients split a pipeline by node. */
+function batchesAmong(calls: Call[]): Call[][] {
+  const queued = calls.filter(
+    ({ batch, client, role, form }) =>
+      batch && (batch.kind === 'transaction' || client.dialect === 'ioredis') && role === 'owner' && form !== 'wrapper',
+  );
+  return [...groupBy(queued, ({ batch }) => locationId(batch!.at)).values()];
+}
+
+function judgeBatch(queued: Call[]): Report | undefined {
+  const [first] = queued;
+  const { at, kind } = first.batch!;
+  const clash = clashAmong(queued.flatMap((call) => placed(call, !!call.batch!.repeated)));
+  if (!clash || (!clash.isSure && first.client.cluster === 'maybe')) return undefined;
+  return report(first, at.file === first.at.file ? at : first.at, `this ${kind}`, clash);
+}
 
 function report({ client }: Call, at: Location, what: string, { isSure, key, text }: Clash): Report {
   const cluster = client.cluster === 'yes' ? 'This client is a cluster' : 'This client may be a cluster';

@@ -2,7 +2,7 @@ import { constantText, splitAtTag } from '../keymap/tags';
 import type { KeyEntry } from '../model/key-map';
 import type { Hole, KeyPart } from '../model/key-pattern';
 import { slotOf } from '../redis/slots';
-import { ownedKeys } from './evidence/keys';
+import { ownedKeys, runsScript } from './evidence/keys';
 import { code } from './evidence/wording';
 import type { Report, Rule, RuleContext } from './rule';
 
@@ -35,7 +35,7 @@ export const hashTaggedShards: Rule = {
         return [];
       // Keys that a script or a multi-key command uses together need their tag, at the price of one node.
       const isNeeded = entry.uses.some(
-        (use) => /^(?:EVAL|FCALL|RENAME|.*STORE$|.*MOVE$)/.test(use.call.command) || use.call.batch?.kind === 'transaction',
+        (use) => runsScript(use.call) || /^RENAME|STORE$|MOVE$/.test(use.call.command) || use.call.batch?.kind === 'transaction',
       );
       const message = `${name} has one hash tag for every ${entity.name ? code(entity.name) : 'key'}, so on a cluster the whole family lands in ${slot}, on one node.`;
       return { ...report, severity: isNeeded ? 'info' : 'warning', message };

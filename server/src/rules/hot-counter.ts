@@ -2,7 +2,7 @@ import { perObject } from '../model/collections';
 import type { KeyEntry } from '../model/key-map';
 import { isLockName } from '../model/key-names';
 import { heatEvidence } from './evidence/heat';
-import { ownedKeys, type OwnedKey } from './evidence/keys';
+import { ownedKeys, runsScript, type OwnedKey } from './evidence/keys';
 import type { Report, Rule } from './rule';
 
 const COUNTS = /^(?:INCR|DECR|[HZ]INCRBY)/;
@@ -13,7 +13,7 @@ export const hotCounter: Rule = {
   id: 'hot-counter',
   summary: 'One key is written for every request, so one node takes all of that traffic.',
   check(context) {
-    const writes = ownedKeys(context, ({ command }, { access }) => access === 'write' && !/^(?:EVAL|FCALL)/.test(command));
+    const writes = ownedKeys(context, (call, { access }) => access === 'write' && !runsScript(call));
     return writes.flatMap((write): Report | [] => {
       const { call, entry } = write;
       if (!entry || isLockName(entry.pattern.glob)) return [];
@@ -22,14 +22,9 @@ export const hotCounter: Rule = {
       if (!counts && !ADDS.test(call.command) && entry.readers.length > 0) return [];
       const isSuspect = counts ? !isSequence(write) : ADDS.test(call.command) && !isDrained(entry);
       // A counter is meant to move with the traffic. An add far from its handler usually records something rarer.
-      const isPlain = counts || (call.reach?.distance ?? 0) <= 1;
-      const evidence = heatEvidence(
-        context,
-        write,
-        call.command.startsWith('DECR') ? 'decremented' : counts ? 'incremented' : 'added to',
-        isPlain,
-        isSuspect,
-      );
+      const isClearCase = counts || (call.reach?.distance ?? 0) <= 1;
+      const verb = call.command.startsWith('DECR') ? 'decremented' : counts ? 'incremented' : 'added to';
+      const evidence = heatEvidence(context, write, { verb, isSuspect, isClearCase });
       if (!evidence) return [];
       const message = `${evidence.text}. One Redis thread takes every write to it, and more nodes would not help.`;
       return { severity: evidence.severity, at: call.at, key: entry.pattern.glob, related: evidence.related, message };

@@ -14,8 +14,8 @@ export const hotRead: Rule = {
       const { call, entry } = read;
       if (!entry || isLockName(entry.pattern.glob)) return [];
       // A key that is fetched in pages, or that changes with each request, is not one that a cache would relieve.
-      const isPlain = entry.writers.length > 0 && call.extent !== 'bounded' && call.form !== 'lua';
-      const evidence = heatEvidence(context, read, 'read', isPlain);
+      const isClearCase = entry.writers.length > 0 && call.extent !== 'bounded' && call.form !== 'lua';
+      const evidence = heatEvidence(context, read, { verb: 'read', isSuspect: true, isClearCase });
       if (!evidence) return [];
       const message = `${evidence.text}. One node serves every read of it, and no local cache is in front.`;
       return { severity: evidence.severity, at: call.at, key: entry.pattern.glob, related: evidence.related, message };

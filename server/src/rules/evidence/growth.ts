@@ -4,6 +4,7 @@ import { perObject } from '../../model/collections';
 import type { KeyEntry, KeyMap, Use } from '../../model/key-map';
 import { isLockName } from '../../model/key-names';
 import { scopeOf } from '../../model/key-pattern';
+import { runsScript } from './keys';
 
 /** Things that operators define, of which there are dozens and not millions. */
 const CONFIGURATION =
@@ -53,8 +54,7 @@ function replaces(entry: KeyEntry, { call }: Use): boolean {
 /** Whether anything may take members out or end the key, under this pattern or one that could name the same key. */
 export const mayShrink = perObject((entry: KeyEntry, keyMap: KeyMap): boolean => {
   // A script whose text is elsewhere may do anything to its keys.
-  const isInOpaqueScript =
-    entry.uses.some(({ call }) => /^(?:EVAL|FCALL)/.test(call.command)) && !entry.uses.some(({ call }) => call.form === 'lua');
+  const isInOpaqueScript = entry.uses.some(({ call }) => runsScript(call)) && !entry.uses.some(({ call }) => call.form === 'lua');
   const isAlike = (other: KeyEntry): boolean =>
     other.types.every((type) => entry.types.includes(type)) && (other.writers.length === 0 || isNumbered(entry, other));
   return shrinks(entry) || isInOpaqueScript || keyMap.overlapping(entry).some((other) => isAlike(other) && shrinks(other));

@@ -1,8 +1,8 @@
 // How much traffic a key takes, by measurement and by where the code uses it.
-import type { KeyMeasurement } from '../../model/measurement';
-import { WARM_FREQ } from '../../model/measurement';
 import { scopeOf } from '../../model/key-pattern';
 import { cite } from '../../model/location';
+import { WARM_FREQ, type KeyMeasurement } from '../../model/measurement';
+import { formatShare } from '../../report/figures';
 import type { RuleContext } from '../rule';
 import { isMainDatabase } from './database';
 import { isDeclared, type OwnedKey } from './keys';
@@ -14,33 +14,36 @@ const HOT_SHARE = 0.1;
 /** An LFU counter this high takes several reads a second to sustain. */
 const HOT_FREQ = 100;
 
-/**
- * `verb` says what the call does to the key. `isPlain` is whether being on a request path is enough for a warning, and
- * `isSuspect` whether the code alone is worth a mention.
- */
+/** What a rule makes of a call from the code alone. */
+interface Reading {
+  /** What it does to the key: `read`, `incremented`. */
+  verb: string;
+  /** Whether it is worth a mention with no measurement. */
+  isSuspect: boolean;
+  /** Whether being on a request path is enough for a warning. */
+  isClearCase: boolean;
+}
+
 export function heatEvidence(
   context: RuleContext,
   { call, key, entry }: OwnedKey,
-  verb: string,
-  isPlain: boolean,
-  isSuspect = true,
+  { verb, isSuspect, isClearCase }: Reading,
 ): Evidence | undefined {
   // A call that can also pick a shard is in the middle of being spread.
   if (!entry || (scopeOf(key.pattern) === 'shared' && call.keys.some(({ pattern }) => scopeOf(pattern) === 'sharded')))
     return undefined;
   const name = code(entry.pattern.glob);
   const { reach } = call;
-  const isBackground = reach?.request === 'no' || reach?.traffic === 'seldom';
+  if (reach?.request === 'no' || reach?.traffic === 'seldom') return undefined;
   const byShare = hottest(context.measured(entry), 'trafficShare');
   const byFreq = hottest(context.measured(entry), 'freq');
-  if (byShare?.trafficShare && byShare.trafficShare >= HOT_SHARE && !isBackground) {
+  if (byShare?.trafficShare && byShare.trafficShare >= HOT_SHARE) {
     return {
       severity: 'warning',
-      text: `${code(byShare.key)} takes ${Math.round(byShare.trafficShare * 100)}% of the commands sampled on its node`,
+      text: `${code(byShare.key)} takes ${formatShare(byShare.trafficShare)} of the commands sampled on its node`,
       related: [],
     };
   }
-  if (isBackground) return undefined;
   if (isDeclared(context.config, 'hot', entry))
     return { severity: 'warning', text: `${name} is declared hot in keyheat.json`, related: [] };
 
@@ -58,7 +61,7 @@ export function heatEvidence(
     };
   return {
     severity:
-      (isPlain && reach.traffic === 'routine' && !isMainDatabase(context.keyMap)) || freq >= HOT_FREQ ? 'warning' : 'info',
+      (isClearCase && reach.traffic === 'routine' && !isMainDatabase(context.keyMap)) || freq >= HOT_FREQ ? 'warning' : 'info',
     text: `${name} is shared by all users and is ${verb} on the request path from ${cite(reach.handler)}${confirmed}`,
     related: [{ at: reach.handler, message: 'Requests come in here.' }],
   };

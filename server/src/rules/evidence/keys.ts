@@ -26,3 +26,7 @@ export function isDeclared(config: Config, kind: keyof Config['keys'], entry: Ke
 export function relatedTo(uses: readonly Use[], message: string): Related[] {
   return uses.slice(0, 3).map(({ call }) => ({ at: call.at, message }));
 }
+
+export function runsScript({ command }: Call): boolean {
+  return /^(?:EVAL|FCALL)/.test(command);
+}

@@ -32,6 +32,11 @@ export function largest(
   return ratios.length > 0 ? ratios.reduce((a, b) => (b.ratio > a.ratio ? b : a)) : undefined;
 }
 
+/** For a key that measures `ratio` times a threshold. */
+export function severityOfSize(ratio: number): Severity {
+  return ratio >= 10 ? 'error' : 'warning';
+}
+
 export function measuredBig(context: RuleContext, entry: KeyEntry): Evidence | undefined {
   const found = largest(context, entry, isCollection);
   if (!found || found.ratio <= 1) return undefined;
@@ -40,7 +45,7 @@ export function measuredBig(context: RuleContext, entry: KeyEntry): Evidence | u
     .filter(Boolean)
     .join(', ');
   const related = relatedTo(growthOf(entry).get(undefined)!.adders, 'Members are added here.');
-  return { severity: found.ratio >= 10 ? 'error' : 'warning', text: `${code(key)} measures ${figures}`, related, isKnown: true };
+  return { severity: severityOfSize(found.ratio), text: `${code(key)} measures ${figures}`, related, isKnown: true };
 }
 
 /** `harmless` where the code shows that the key stays small; `unwritten` where nothing here writes it. */
