@@ -3,16 +3,25 @@ import type { Call } from '../model/call';
 import { groupBy, perObject } from '../model/collections';
 import type { Finding } from '../model/finding';
 import type { KeyEntry, KeyMap } from '../model/key-map';
-import { CACHEABLE_READS, COPYABLE_READS, entriesOf, guardsAccess, INCREMENTS, isCounter, isLock } from './keys/facts';
+import {
+  CACHEABLE_READS,
+  COPYABLE_READS,
+  entriesOf,
+  guardsAccess,
+  INCREMENTS,
+  isCounter,
+  isLock,
+  mayReadAll,
+} from './keys/facts';
 
 type Choice = (call: Call, entries: KeyEntry[]) => (string | false)[];
 
 /** The rule tells whether reads or writes dominate, and whether rate or size is the limit. The key tells if it may be stale. */
 const BY_RULE: Record<string, Choice> = {
-  'unbounded-read': ({ command, reply, extent }) => [
-    (reply === 'counted' || (reply === 'searched' && command === 'SMEMBERS')) && 'select-fields',
-    extent === 'whole' && /^(H(GETALL|KEYS|VALS)|SMEMBERS|[LX]RANGE|Z(REV)?RANGE(BYSCORE)?)$/.test(command) && 'scan',
-    command.startsWith('H') && 'shard-hash',
+  'unbounded-read': (call) => [
+    (call.reply === 'counted' || (call.reply === 'searched' && call.command === 'SMEMBERS')) && 'select-fields',
+    call.extent === 'whole' && mayReadAll(call) && 'scan',
+    call.command.startsWith('H') && 'shard-hash',
   ],
   'hot-read': (call, entries) => [
     mayCache(call, entries) && 'local-cache',

@@ -4,6 +4,7 @@ import type { Call } from '../../model/call';
 import { cite } from '../../model/location';
 import { type Library, libraryOf } from '../clients';
 import { refuse } from '../fix';
+import { takesSeveralKeys } from '../keys/facts';
 import { requireLibraryType } from './client-type';
 import type { Draft } from './draft';
 import { indentationOf, isTypeScript, nodeAt, unwrapped } from './source';
@@ -112,9 +113,8 @@ export function clientSite(draft: Draft, call: Call): ClientSite {
 /** The argument that names the key. */
 export function keyArgument(site: Site): ts.Expression {
   const [key] = site.args;
-  const isOne =
-    key && !ts.isSpreadElement(key) && !ts.isArrayLiteralExpression(unwrapped(key)) && !site.call.keys.some(({ many }) => many);
-  if (!isOne || site.call.keys.some(({ position }) => position > 0)) refuse(`${theCall(site.call)} takes several keys at once.`);
+  const isOne = key && !ts.isSpreadElement(key) && !ts.isArrayLiteralExpression(unwrapped(key));
+  if (!isOne || takesSeveralKeys(site.call)) refuse(`${theCall(site.call)} takes several keys at once.`);
   return key;
 }
 

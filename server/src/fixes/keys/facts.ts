@@ -6,6 +6,8 @@ import { hasWord, isLockName } from '../../model/key-names';
 
 export const INCREMENTS = ['INCR', 'INCRBY', 'DECR', 'DECRBY'];
 export const STRING_WRITES = ['SET', 'SETEX', 'PSETEX', 'SETNX'];
+const RANGE_READS = ['LRANGE', 'XRANGE', 'ZRANGE', 'ZREVRANGE', 'ZRANGEBYSCORE', 'ZREVRANGEBYSCORE'];
+export const WHOLE_READS = ['HGETALL', 'HKEYS', 'HVALS', 'SMEMBERS'];
 /** Reads of one key whose reply changes only when the key is written. */
 export const CACHEABLE_READS =
   `GET HGET HMGET HGETALL HKEYS HVALS HEXISTS HLEN SMEMBERS SISMEMBER SMISMEMBER SCARD LRANGE LINDEX LLEN
@@ -15,6 +17,15 @@ export const COPYABLE_READS = ['GET', 'HGET', 'HGETALL', 'SMEMBERS', 'LRANGE'];
 
 const SECURITY_WORDS =
   /^(sess(ions?)?|tokens?|jti|revo[kc].*|(black|block|deny)list.*|bans?|banned|nonces?|otp|csrf|permissions?)$/;
+
+/** Whether it may return all of one collection. */
+export function mayReadAll({ command, extent }: Call): boolean {
+  return WHOLE_READS.includes(command) || (RANGE_READS.includes(command) && extent !== 'bounded');
+}
+
+export function takesSeveralKeys({ keys }: Call): boolean {
+  return keys.some(({ many, position }) => many || position > 0);
+}
 
 export function entriesOf(call: Call, keyMap: KeyMap): KeyEntry[] {
   return [...new Set(call.keys.flatMap((key) => keyMap.entryOf(call, key) ?? []))];

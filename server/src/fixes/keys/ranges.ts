@@ -2,6 +2,7 @@
 import { ts } from 'ts-morph';
 import type { Site } from '../editing/site';
 import { constantOf } from '../editing/source';
+import { WHOLE_READS } from './facts';
 
 export interface Range {
   /** Every element. */
@@ -11,9 +12,6 @@ export interface Range {
   descending: boolean;
   withScores: boolean;
 }
-
-export const WHOLE_READS = ['HGETALL', 'HKEYS', 'HVALS', 'SMEMBERS'];
-export const RANGE_READS = ['LRANGE', 'XRANGE', 'ZRANGE', 'ZREVRANGE', 'ZRANGEBYSCORE', 'ZREVRANGEBYSCORE'];
 
 /** Undefined if the call has an option, such as LIMIT, that is not understood. */
 export function rangeOf({ call, args }: Site): Range | undefined {

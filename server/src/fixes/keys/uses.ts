@@ -6,14 +6,14 @@ import { isTelling } from '../../model/key-pattern';
 import { cite, type Location, locationId } from '../../model/location';
 import { hashTag } from '../../redis/slots';
 import type { Draft } from '../editing/draft';
-import { theCall } from '../editing/site';
+import { keyArgument, type Site, theCall } from '../editing/site';
 import { refuse } from '../fix';
 import { MARK } from '../helpers/new-modules';
 import { requireNoEscape } from './escapes';
 import { callsOf, changesOf, entriesOf } from './facts';
 
-/** The one key pattern that a call is about. */
-export function entryOf(draft: Draft, call: Call): KeyEntry {
+/** The one key pattern that a call is about. Refuses if there are several, or none is known. */
+export function soleEntryOf(draft: Draft, call: Call): KeyEntry {
   const entries = entriesOf(call, draft.analysis.keyMap);
   if (entries.length === 0) refuse('The key is not known here, so its other uses cannot be found.');
   if (entries.length > 1 || call.keys.some((key) => !draft.analysis.keyMap.entryOf(call, key))) {
@@ -22,8 +22,14 @@ export function entryOf(draft: Draft, call: Call): KeyEntry {
   return entries[0];
 }
 
+/** Rewriting a call that can also be given another key would change that key's layout too. */
+export function requireOneKey(site: Site): void {
+  keyArgument(site);
+  soleEntryOf(site.draft, site.call);
+}
+
 /** The other patterns that may name the same key. Those that stand only in our own helpers have no keys of their own. */
-export function overlapping({ analysis }: Draft, entry: KeyEntry): KeyEntry[] {
+function overlapping({ analysis }: Draft, entry: KeyEntry): KeyEntry[] {
   const isInHelper = ({ call: { at } }: Use): boolean =>
     /\/redis-[^/]+$/.test(at.file) && !!analysis.text(at.file)?.includes(MARK);
   return analysis.keyMap.overlapping(entry).filter(({ uses }) => !uses.every(isInHelper));
@@ -62,6 +68,11 @@ export function everyUse(draft: Draft, entry: KeyEntry): Call[] {
   return calls;
 }
 
+/** For fixes that split a key into shards. */
+export function requireNoExpiry({ expiries: [expiry] }: KeyEntry): void {
+  if (expiry) refuse(`The key gets an expiry at ${cite(expiry.call.at)}, and its shards would not expire together.`);
+}
+
 /** For fixes that add keys named after this one and need them on other nodes. */
 export function requireSpreadable(draft: Draft, entry: KeyEntry, suffix: string): void {
   const name = fullName(entry);
@@ -71,7 +82,7 @@ export function requireSpreadable(draft: Draft, entry: KeyEntry, suffix: string)
 }
 
 /** A KEYS or SCAN that may find a key, with or without its client's prefix. A walk over all keys is not after this one. */
-export function walkOver(draft: Draft, entry: KeyEntry, ending = ''): Call | undefined {
+function walkOver(draft: Draft, entry: KeyEntry, ending = ''): Call | undefined {
   const names = [entry.pattern.glob + ending, fullName(entry) + ending];
   const finds = ({ access, pattern: { glob } }: KeyUse): boolean =>
     access === 'walk' && isTelling(glob) && names.some((name) => globsOverlap(glob.replace(/\?|\[.*?\]/g, '*'), name));

@@ -14,7 +14,7 @@ export function putInFront(draft: Draft, client: ts.Expression, helper: Helper, 
 
 /** The expression for the client that sends a write: its receiver, or the one that opens its pipeline. */
 export function sendingClient(draft: Draft, write: Call): ts.Expression {
-  const site: Site = methodSite(draft, write);
+  const site = methodSite(draft, write);
   const callee = write.batch ? openerOf(site) : site.node.expression;
   if (!callee || !ts.isPropertyAccessExpression(callee))
     refuse(`${theCall(write)} is queued in a ${write.batch?.kind} that is opened elsewhere.`);

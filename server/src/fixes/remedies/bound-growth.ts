@@ -2,7 +2,7 @@ import { ts } from 'ts-morph';
 import type { Call } from '../../model/call';
 import { cite } from '../../model/location';
 import { type Library, spelled } from '../clients';
-import { repeatable } from '../editing/scope';
+import { repeatable } from '../editing/repeatable';
 import { type ClientSite, clientSite, keyArgument } from '../editing/site';
 import { indentationOf, lineEnd, statementOf } from '../editing/source';
 import { comment, constantCase, quoted, wordsOf } from '../editing/style';

@@ -1,10 +1,11 @@
 import { ts } from 'ts-morph';
 import type { Call, ItemSource } from '../../model/call';
 import { libraryOf } from '../clients';
-import { repeatable } from '../editing/scope';
+import { repeatable } from '../editing/repeatable';
 import { directSite, type Site } from '../editing/site';
 import { find, unwrapped } from '../editing/source';
 import { callsWhere, type Fix, refuse } from '../fix';
+import { takesSeveralKeys } from '../keys/facts';
 
 /** How the replies of the batches make up the reply of the whole. */
 const OVER_KEYS: Record<string, string> = { MGET: 'read', DEL: 'sum', UNLINK: 'sum', EXISTS: 'sum', TOUCH: 'sum' };
@@ -18,10 +19,9 @@ export const chunkArguments: Fix<Call> = {
   id: 'chunk-arguments',
   grade: 'trade-off',
   answers: ['unbounded-arguments', 'cross-slot'],
-  subjects: callsWhere(({ command, items, keys }) => {
-    const severalKeys = keys.some(({ many, position }) => many || position > 0);
-    return command in OVER_KEYS || INDIVISIBLE.test(command) ? !!items || severalKeys : !!items;
-  }),
+  subjects: callsWhere(
+    (call) => !!call.items || ((call.command in OVER_KEYS || INDIVISIBLE.test(call.command)) && takesSeveralKeys(call)),
+  ),
   title: (call) => `Send it in batches${bySlot(call) ? ', by slot on a cluster' : ''} (no longer atomic)`,
   rewrite(call, draft) {
     if (INDIVISIBLE.test(call.command)) refuse(`${call.command} cannot be split: its answer depends on all its keys at once.`);

@@ -8,7 +8,7 @@ import { callHelper, clientSite, replaceArguments, type Site } from '../editing/
 import { constantOf } from '../editing/source';
 import { callsWhere, type Fix, refuse } from '../fix';
 import { callsOf, changesOf, INCREMENTS } from '../keys/facts';
-import { entryOf } from '../keys/uses';
+import { soleEntryOf } from '../keys/uses';
 
 const FUNCTIONS: Record<string, string> = {
   ...Object.fromEntries(INCREMENTS.map((command) => [command, 'queueIncrement'])),
@@ -33,7 +33,7 @@ export const coalesceWrites: Fix<Call> = {
       site.library === 'upstash' &&
       site.args.some((item) => ts.isArrayLiteralExpression(item) || item.getText() === call.items?.name);
     if (storesArray) refuse('Upstash stores an array as one member, and the helper would add its items.');
-    requireOrderIsFree(call, entryOf(draft, call));
+    requireOrderIsFree(call, soleEntryOf(draft, call));
 
     // Waiting for the write would now take up to an interval.
     if (ts.isAwaitExpression(outer)) draft.replaceRange(site.source, outer.getStart(), outer.expression.getStart(), 'void ');

@@ -2,11 +2,11 @@ import { ts } from 'ts-morph';
 import type { Call } from '../../model/call';
 import { libraryOf } from '../clients';
 import type { Draft } from '../editing/draft';
-import { type ClientSite, directSite, keyArgument, methodSite, theCall } from '../editing/site';
+import { type ClientSite, directSite, methodSite, theCall } from '../editing/site';
 import { callsWhere, type Fix, refuse } from '../fix';
 import { STRING_WRITES } from '../keys/facts';
 import { declareLayout, type Layout } from '../keys/layout';
-import { entryOf, everyUse } from '../keys/uses';
+import { everyUse, requireOneKey, soleEntryOf } from '../keys/uses';
 
 const READS = ['GET', 'GETEX', 'GETDEL'];
 /** They never see the value. */
@@ -28,7 +28,7 @@ export const compressValue: Fix<Call> = {
   subjects: callsWhere(({ command }) => READS.includes(command) || STRING_WRITES.includes(command)),
   title: () => 'Compress the value, behind a switch (changes the stored layout; costs CPU on each read and write)',
   rewrite(call, draft) {
-    const entry = entryOf(draft, call);
+    const entry = soleEntryOf(draft, call);
     const uses = everyUse(draft, entry).filter(({ command }) => !UNAFFECTED.test(command));
     const sites = uses.map((use) => siteFor(use, draft));
     if (uses.every(({ command }) => READS.includes(command))) refuse("The key's writers are not in the workspace.");
@@ -58,8 +58,7 @@ function siteFor(use: Call, draft: Draft): ClientSite {
   const site = reads ? directSite(draft, use) : methodSite(draft, use);
   if (/Buffer$/.test(use.method)) refuse(`${theCall(use)} reads binary data.`);
   if (!reads && /ompression\d*\.pack\(/.test(site.node.getText())) refuse('The value is compressed already.');
-  keyArgument(site);
-  entryOf(draft, use);
+  requireOneKey(site);
   const upToValue = site.args.slice(0, valuePosition(use) + 1);
   if (!reads && (upToValue.length <= valuePosition(use) || upToValue.some(ts.isSpreadElement)))
     refuse(`${theCall(use)} does not show its value.`);

@@ -8,7 +8,8 @@ import type { Draft } from '../editing/draft';
 import { isSaved, nodeAt, nodeSpanning, statementOf } from '../editing/source';
 import { comment, quoted, styleOf } from '../editing/style';
 import { callsWhere, type Fix, refuse } from '../fix';
-import { entryOf, everyUse } from '../keys/uses';
+import { takesSeveralKeys } from '../keys/facts';
+import { everyUse, soleEntryOf } from '../keys/uses';
 
 interface Brace {
   source: ts.SourceFile;
@@ -25,7 +26,7 @@ export const dropHashTag: Fix<Call> = {
     const { prefix } = call.client;
     if (prefix && /[{}]/.test(prefix.glob))
       refuse("The tag is in the client's `keyPrefix`, so dropping it would move every key of that client.");
-    const entry = entryOf(draft, call);
+    const entry = soleEntryOf(draft, call);
     const { glob } = entry.pattern;
     if (!/^[^{}]*\{[^{}]+\}[^{}]*$/.test(glob)) refuse(`\`${glob}\` has more than one pair of braces.`);
     const uses = everyUse(draft, entry);
@@ -50,7 +51,7 @@ function requireTagUnneeded(use: Call, draft: Draft): void {
     other !== use && !!other.batch && locationId(other.batch.at) === locationId(use.batch!.at);
   const isShared = use.batch && (use.inLoop || draft.analysis.keyMap.calls.some(sameBatch));
   if (isShared) refuse(`The ${use.batch!.kind} at ${cite(use.batch!.at)} may need the tag to keep its keys in one slot.`);
-  if (use.keys.some(({ many, position }) => many || position > 0)) {
+  if (takesSeveralKeys(use)) {
     refuse(`The multi-key ${use.command} at ${cite(use.at)} needs the tag to keep its keys in one slot.`);
   }
 }

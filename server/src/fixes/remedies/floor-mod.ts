@@ -6,6 +6,7 @@ import type { Draft } from '../editing/draft';
 import { functionOf, hasEffect, isCallOf, referencesTo } from '../editing/scope';
 import { citeNode, find, nodeSpanning, startWithComments, statementOf, unwrapped } from '../editing/source';
 import { comment } from '../editing/style';
+import { dropUnused } from '../editing/unused';
 import { type Fix, refuse } from '../fix';
 
 const TITLES: Partial<Record<ShardIndex['flaw'], string>> = {
@@ -28,7 +29,7 @@ export const floorMod: Fix<ShardIndex> = {
   rewrite(index, draft) {
     const indexes = indexesOfSameKeys(index, draft);
     const replaced = indexes.flatMap((other) => rewriteIndex(other, draft) ?? []);
-    dropUnusedHash(replaced, draft);
+    dropUnused(replaced, draft);
     const note =
       index.flaw === 'rounded-random'
         ? `TODO: Math.round also wrote to one shard past the last. Keep reading that shard, or merge it into another.
@@ -150,37 +151,4 @@ function inputOf(hash: ts.Expression): ts.Expression | undefined {
     name.getText() === input.getText() && type?.getText() === 'string';
   const isName = (ts.isIdentifier(input) || ts.isPropertyAccessExpression(input)) && NAMES.test(input.getText());
   return isName || ts.isTemplateExpression(input) || find(functionOf(hash), ts.isParameter).some(isText) ? input : undefined;
-}
-
-/** A private hash function or an import that nothing uses any more would fail `noUnusedLocals`. */
-function dropUnusedHash(replaced: ts.Identifier[], draft: Draft): void {
-  const unused = replaced.flatMap((name) => {
-    const rest = find(name.getSourceFile(), ts.isIdentifier).filter(
-      (other) => other.text === name.text && !replaced.includes(other),
-    );
-    return rest.length === 1 ? rest[0].parent : [];
-  });
-  for (const declaration of new Set(unused)) {
-    const statement = statementOf(declaration);
-    const others = find(statement, (node) => ts.isImportSpecifier(node) || (ts.isImportClause(node) && !!node.name)).length - 1;
-    if (ts.isImportSpecifier(declaration) && others > 0) {
-      const { elements } = declaration.parent;
-      const [before, after] = [-1, 1].map((step) => elements[elements.indexOf(declaration) + step]);
-      draft.replaceRange(
-        declaration.getSourceFile(),
-        after || !before ? declaration.getStart() : before.end,
-        after?.getStart() ?? declaration.end,
-        '',
-      );
-    } else if (isOnlyDeclaration(statement, declaration) && others <= 0) {
-      draft.remove(statement);
-    }
-  }
-}
-
-function isOnlyDeclaration(statement: ts.Node, declaration: ts.Node): boolean {
-  if (ts.isImportDeclaration(statement)) return !statement.getText().includes('*');
-  if (/^(export|declare)\b/.test(statement.getText())) return false;
-  const variables = ts.isVariableStatement(statement) ? statement.declarationList.declarations : [];
-  return statement === declaration || (variables.length === 1 && variables[0] === declaration);
 }

@@ -6,7 +6,7 @@ import { callsWhere, type Fix, refuse } from '../fix';
 import type { Helper } from '../helpers/link';
 import { CACHEABLE_READS, changesContent } from '../keys/facts';
 import { requireStaleIsSafe } from '../keys/stale-reads';
-import { entryOf, possibleChanges, senderOf } from '../keys/uses';
+import { possibleChanges, senderOf, soleEntryOf } from '../keys/uses';
 import { putInFront, sendingClient } from '../keys/writers';
 
 interface Variant {
@@ -30,7 +30,7 @@ function cacheFix(variant: Variant): Fix<Call> {
       const site = directSite(draft, call);
       requireBareClient(site);
       keyArgument(site);
-      const entry = entryOf(draft, call);
+      const entry = soleEntryOf(draft, call);
       requireStaleIsSafe(site, entry);
 
       const writes = possibleChanges(draft, entry).filter(changesContent);

@@ -7,7 +7,7 @@ import { constantOf } from '../editing/source';
 import { callsWhere, type Fix, refuse } from '../fix';
 import { changesContent, COPYABLE_READS } from '../keys/facts';
 import { requireStaleIsSafe } from '../keys/stale-reads';
-import { entryOf, possibleChanges, requireSpreadable } from '../keys/uses';
+import { possibleChanges, requireSpreadable, soleEntryOf } from '../keys/uses';
 import { putInFront } from '../keys/writers';
 
 export const replicateKey: Fix<Call> = {
@@ -21,7 +21,7 @@ export const replicateKey: Fix<Call> = {
     if (site.args.slice(1).some((argument) => constantOf(argument) === undefined)) {
       refuse('Its arguments vary, and a copy holds the reply to just one question.');
     }
-    const entry = entryOf(draft, call);
+    const entry = soleEntryOf(draft, call);
     const changes = possibleChanges(draft, entry);
     const count = changes.find(({ command }) => /INCR|DECR/.test(command));
     if (count) refuse(`\`${entry.pattern.glob}\` is a counter (${cite(count.at)}), so its copies would never stay valid.`);

@@ -4,8 +4,9 @@ import type { Draft } from '../editing/draft';
 import { callHelper, type ClientSite, clientSite, keepTypeArgument, replaceArguments } from '../editing/site';
 import { quoted } from '../editing/style';
 import { callsWhere, type Fix, refuse } from '../fix';
-import { RANGE_READS, rangeOf, WHOLE_READS } from '../keys/ranges';
-import { entryOf, possibleChanges } from '../keys/uses';
+import { mayReadAll } from '../keys/facts';
+import { rangeOf } from '../keys/ranges';
+import { possibleChanges, soleEntryOf } from '../keys/uses';
 
 const FUNCTIONS: Record<string, string> = {
   KEYS: 'scanKeys',
@@ -20,9 +21,7 @@ export const scan: Fix<Call> = {
   id: 'scan',
   grade: 'trade-off',
   answers: ['unbounded-read', 'keyspace-walk'],
-  subjects: callsWhere(({ command, extent }) => {
-    return command === 'KEYS' || WHOLE_READS.includes(command) || (RANGE_READS.includes(command) && extent !== 'bounded');
-  }),
+  subjects: callsWhere((call) => call.command === 'KEYS' || mayReadAll(call)),
   title: ({ command }) => `${command === 'KEYS' ? 'SCAN every primary' : 'Read'} a page at a time (no longer atomic)`,
   rewrite(call, draft) {
     const site = clientSite(draft, call);
@@ -57,7 +56,7 @@ function replacementFor(site: ClientSite): string[] {
 
 /** Offsets into a list hold still only from an end at which nothing happens. */
 function growingEnd(call: Call, draft: Draft): string {
-  const entry = entryOf(draft, call);
+  const entry = soleEntryOf(draft, call);
   const changes = possibleChanges(draft, entry);
   const shift = changes.find(({ command }) => !/^([LR]PUSHX?|LSET|DEL|UNLINK|P?EXPIRE(AT)?|PERSIST)$/.test(command));
   if (shift) refuse(`The ${shift.command} at ${cite(shift.at)} shifts the list, so paging by offset could skip elements.`);

@@ -6,7 +6,8 @@ import { callHelper, type ClientSite, clientSite, keepTypeArgument, replaceArgum
 import { citeNode, constantOf, find, unwrapped, wrapped } from '../editing/source';
 import { quoted } from '../editing/style';
 import { callsWhere, type Fix, refuse } from '../fix';
-import { RANGE_READS, rangeOf, WHOLE_READS } from '../keys/ranges';
+import { mayReadAll } from '../keys/facts';
+import { rangeOf } from '../keys/ranges';
 
 const COUNTS: Record<string, string> = { H: 'hlen', S: 'scard', L: 'llen', X: 'xlen', Z: 'zcard' };
 
@@ -21,9 +22,7 @@ export const selectFields: Fix<Call> = {
   id: 'select-fields',
   grade: 'safe',
   answers: ['unbounded-read'],
-  subjects: callsWhere(
-    ({ command, extent }) => WHOLE_READS.includes(command) || (RANGE_READS.includes(command) && extent !== 'bounded'),
-  ),
+  subjects: callsWhere(mayReadAll),
   title: ({ command }) =>
     `Ask Redis for just the ${command === 'HGETALL' ? 'fields or the count' : 'count or the membership'} that is used`,
   rewrite(call, draft) {

@@ -2,11 +2,11 @@ import type { Call } from '../../model/call';
 import { cite } from '../../model/location';
 import { libraryOf } from '../clients';
 import type { Draft } from '../editing/draft';
-import { callHelper, type ClientSite, clientSite, keepTypeArgument, keyArgument, methodSite, theCall } from '../editing/site';
+import { callHelper, type ClientSite, clientSite, keepTypeArgument, methodSite, theCall } from '../editing/site';
 import { callsWhere, type Fix, refuse } from '../fix';
 import { INCREMENTS, STRING_WRITES } from '../keys/facts';
 import { declareLayout, type Layout } from '../keys/layout';
-import { entryOf, everyUse, requireSpreadable } from '../keys/uses';
+import { everyUse, requireNoExpiry, requireOneKey, requireSpreadable, soleEntryOf } from '../keys/uses';
 
 const METHODS: Record<string, string> = { GET: 'read', DEL: 'delete', UNLINK: 'delete' };
 
@@ -27,18 +27,16 @@ export const shardCounter: Fix<Call> = {
   subjects: callsWhere(({ command }) => INCREMENTS.includes(command)),
   title: () => 'Split the counter into 16 shards, behind a switch (changes the stored layout; reads are no longer atomic)',
   rewrite(call, draft) {
-    const entry = entryOf(draft, call);
-    const [expiry] = entry.expiries;
-    if (expiry) refuse(`The key gets an expiry at ${cite(expiry.call.at)}, and its shards would not expire together.`);
+    const entry = soleEntryOf(draft, call);
+    requireNoExpiry(entry);
     const sites = everyUse(draft, entry).map((use) => siteFor(use, draft));
     requireSpreadable(draft, entry, 'shard');
 
     const counterIn = declareLayout(entry, sites, LAYOUT);
     for (const site of sites) {
-      const key = keyArgument(site);
-      entryOf(draft, site.call);
+      requireOneKey(site);
       if (INCREMENTS.includes(site.call.command)) {
-        draft.wrap(key, `${counterIn(site.source)}.pick(`, ')');
+        draft.wrap(site.args[0], `${counterIn(site.source)}.pick(`, ')');
       } else {
         keepTypeArgument(site);
         callHelper(site, `${counterIn(site.source)}.${METHODS[site.call.command]}`);

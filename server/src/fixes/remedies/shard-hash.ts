@@ -4,11 +4,11 @@ import type { Call } from '../../model/call';
 import { scopeOf } from '../../model/key-pattern';
 import { cite } from '../../model/location';
 import { packageOf } from '../editing/modules';
-import { callHelper, type ClientSite, clientSite, keepReplyType, keepTypeArgument, keyArgument, theCall } from '../editing/site';
+import { callHelper, type ClientSite, clientSite, keepReplyType, keepTypeArgument, theCall } from '../editing/site';
 import { isSaved } from '../editing/source';
 import { callsWhere, type Fix, refuse } from '../fix';
 import { declareLayout, type Layout } from '../keys/layout';
-import { entryOf, everyUse, requireSpreadable } from '../keys/uses';
+import { everyUse, requireNoExpiry, requireOneKey, requireSpreadable, soleEntryOf } from '../keys/uses';
 
 const SHARDS = 48;
 
@@ -36,9 +36,8 @@ export const shardHash: Fix<Call> = {
   title: () =>
     `Split the hash into ${SHARDS} shards, behind a switch (changes the stored layout; no longer atomic across fields)`,
   rewrite(call, draft) {
-    const entry = entryOf(draft, call);
-    const [expiry] = entry.expiries;
-    if (expiry) refuse(`The key gets an expiry at ${cite(expiry.call.at)}, and its shards would not expire together.`);
+    const entry = soleEntryOf(draft, call);
+    requireNoExpiry(entry);
     if (scopeOf(entry.pattern) === 'sharded') refuse('The hash is sharded already.');
     const sites = everyUse(draft, entry).map((use) => {
       if (!(use.command in METHODS)) refuse(`${theCall(use)} has no counterpart for a sharded hash.`);
@@ -53,8 +52,7 @@ export const shardHash: Fix<Call> = {
 
     const hashIn = declareLayout(entry, sites, LAYOUT);
     for (const site of sites) {
-      keyArgument(site);
-      entryOf(draft, site.call);
+      requireOneKey(site);
       keepReply(site);
       callHelper(site, `${hashIn(site.source)}.${METHODS[site.call.command]}`);
     }
