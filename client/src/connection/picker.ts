@@ -3,7 +3,7 @@ import type { Secrets } from '../../../server/src/model/connection';
 import { formatUrl, labelOf, parseUrl } from '../../../server/src/model/connection-url';
 import type { Profile, Profiles } from './profiles';
 
-export const LOCAL_URL = 'redis://localhost:6379';
+const LOCAL_URL = 'redis://localhost:6379';
 const EDIT = { iconPath: new ThemeIcon('edit'), tooltip: 'Edit' };
 const FORGET = { iconPath: new ThemeIcon('trash'), tooltip: 'Forget this connection and its password' };
 

@@ -4,4 +4,6 @@ export const EXIT = {
   /** A warning or an error was found, or a fix was refused. */
   found: 1,
   couldNotRun: 2,
+  /** Ctrl-C ended a scan or a triage early. */
+  interrupted: 130,
 } as const;

@@ -1,4 +1,5 @@
 // Figures as every report writes them.
+import type { Thresholds } from '../model/config';
 import type { KeyMeasurement } from '../model/measurement';
 
 const BYTE_UNITS = ['B', 'KB', 'MB', 'GB', 'TB'];
@@ -37,6 +38,11 @@ export function formatDuration(milliseconds: number): string {
   return `${rounded(milliseconds / size)} ${unit}`;
 }
 
+/** `4.5 min ago`, and never under a second, as clocks differ. */
+export function formatAge(time: number, now = Date.now()): string {
+  return `${formatDuration(Math.max(1000, now - time))} ago`;
+}
+
 /** `62%`. Only all is 100%, and only nothing is 0%. */
 export function formatShare(share: number): string {
   if (share > 0 && share < 0.01) return '<1%';
@@ -56,6 +62,11 @@ export function formatFigures(key: KeyMeasurement): string {
     key.freq !== undefined && `FREQ ${key.freq}`,
   ];
   return figures.filter(Boolean).join(', ');
+}
+
+/** `5,000 elements, 10 KB for a string, or 1 MB` */
+export function formatThresholds({ elements, stringBytes, keyBytes }: Thresholds): string {
+  return `${counted(elements, 'element')}, ${formatBytes(stringBytes)} for a string, or ${formatBytes(keyBytes)}`;
 }
 
 function rounded(value: number): number {

@@ -2,7 +2,16 @@
 import type { Copies, KeyReport, Matches } from '../model/key-report';
 import { WARM_FREQ, type KeyMeasurement } from '../model/measurement';
 import { evictionEffect } from './eviction';
-import { counted, formatBytes, formatCount, formatDuration, formatFigures, formatLength, formatShare } from './figures';
+import {
+  counted,
+  formatAge,
+  formatBytes,
+  formatCount,
+  formatDuration,
+  formatFigures,
+  formatLength,
+  formatShare,
+} from './figures';
 
 /** One row. All of it is plain text that may come from a server: escape it. */
 export interface Fact {
@@ -16,16 +25,14 @@ export interface Fact {
 }
 
 /** The live figures of a report. Its name, slot and notices are shown apart. */
-export function keyFacts(report: KeyReport, now = Date.now()): Fact[] {
+export function keyFacts(report: KeyReport): Fact[] {
   const { key, matches, copies, over, asOf, server } = report;
   return [
     ...(key ? figuresOf(key, over) : []),
     ...(key && server?.policy ? [{ label: 'Eviction', value: server.policy, note: evictionEffect(server) }] : []),
     ...(matches ? matchesOf(matches, over) : []),
     ...(copies ? copiesOf(copies, over) : []),
-    ...(asOf === undefined
-      ? []
-      : [{ label: 'Measured', value: `${formatDuration(Math.max(1000, now - asOf))} ago`, note: server?.label }]),
+    ...(asOf === undefined ? [] : [{ label: 'Measured', value: formatAge(asOf), note: server?.label }]),
   ];
 }
 

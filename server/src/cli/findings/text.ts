@@ -2,7 +2,8 @@ import { groupBy } from '../../model/collections';
 import { SEVERITIES, rank, type Finding } from '../../model/finding';
 import { counted } from '../../report/figures';
 import { safe } from '../../report/safe-text';
-import { shellWord, shownPath, shownPlace } from '../paths';
+import { fixCommand } from '../fix-command';
+import { shownPlace } from '../paths';
 import { codeFrame } from '../terminal/code-frame';
 import { SEVERITY_COLOUR, colour } from '../terminal/colour';
 import { paragraph } from '../terminal/prose';
@@ -18,8 +19,7 @@ function byKey(shown: Reported[]): [heading: string, Reported[]][] {
 }
 
 function fixLine({ at, fixes: [best, ...others] }: Finding): string {
-  const command = safe(`keyheat fix ${shellWord(`${shownPath(at.file)}:${at.line}`)} --id ${best}`);
-  return `${INDENT}${colour.green('fix ')} ${command}${others.length > 0 ? colour.dim(`  # or ${others.join(', ')}`) : ''}`;
+  return `${INDENT}${colour.green('fix ')} ${fixCommand(at, best)}${others.length > 0 ? colour.dim(`  # or ${others.join(', ')}`) : ''}`;
 }
 
 /** Findings that differ only in the lines that they cite have one cause, and read as one problem. */

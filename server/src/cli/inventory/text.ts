@@ -6,14 +6,13 @@ import { counted } from '../../report/figures';
 import { safe } from '../../report/safe-text';
 import { shownPath } from '../paths';
 import { SEVERITY_COLOUR, colour } from '../terminal/colour';
-import { table, type Column } from '../terminal/table';
+import { table } from '../terminal/table';
 import type { Inventory, ListedKey } from './inventory';
 
 /** The order of a key's life. */
 const ACCESSES: Access[] = ['write', 'read', 'walk', 'remove', 'trim', 'expire', 'delete'];
 const LONGEST_KEY = 80;
 
-const untitled = (count: number): Column[] => Array.from({ length: count }, () => ({ title: '' }));
 const lineOf = ({ at }: Call): string => safe(`${shownPath(at.file)}:${at.line}`);
 const nameOf = ({ prefix, pattern }: KeyEntry): string =>
   colour.dim(safe(prefix?.glob ?? '')) + colour.bold(safe(pattern.glob, LONGEST_KEY));
@@ -50,7 +49,7 @@ function keyLines({ entry, uses, elsewhere }: ListedKey): string[] {
     ]);
   return [
     `${nameOf(entry)}  ${colour.cyan(factsOf(entry))}`,
-    ...new Set(table(untitled(5), rows, '  ')),
+    ...new Set(table(rows, '  ')),
     ...(elsewhere > 0 ? [colour.dim(`  and ${counted(elsewhere, 'use')} outside these paths`)] : []),
     '',
   ];
@@ -58,15 +57,11 @@ function keyLines({ entry, uses, elsewhere }: ListedKey): string[] {
 
 function unknownLines(unknown: Call[]): string[] {
   const rows = unknown.map((call) => [safe(call.command), lineOf(call), colour.dim(safe(call.within?.name ?? '', 40))]);
-  return rows.length === 0 ? [] : [colour.bold('Keys that the code does not show'), ...table(untitled(3), rows, '  '), ''];
+  return rows.length === 0 ? [] : [colour.bold('Keys that the code does not show'), ...table(rows, '  '), ''];
 }
 
 function briefLines(keys: ListedKey[]): string[] {
-  const columns: Column[] = [
-    ...['Key', 'Type', 'Scope'].map((title) => ({ title })),
-    ...['Writes', 'Reads'].map((title): Column => ({ title, align: 'right' })),
-    ...['Bound', 'Finding'].map((title) => ({ title })),
-  ];
+  const columns = ['Key', 'Type', 'Scope', { right: 'Writes' }, { right: 'Reads' }, 'Bound', 'Finding'];
   const rows = keys.map(({ entry, uses }) => [
     nameOf(entry),
     entry.types.join(', '),
@@ -76,7 +71,7 @@ function briefLines(keys: ListedKey[]): string[] {
     boundsOf(entry).join(', '),
     flag(uses.flatMap(({ finding }) => finding ?? []).sort((a, b) => rank(b.severity) - rank(a.severity))[0]),
   ]);
-  return rows.length === 0 ? [] : [...table(columns, rows), ''];
+  return rows.length === 0 ? [] : [...table(rows, '', columns), ''];
 }
 
 export function inventoryAsText({ keys, calls: all, unknown, inTests }: Inventory, brief: boolean): string[] {

@@ -34,7 +34,7 @@ function keyRows(keys: Comparison['keys']): string[] {
     keyName(key),
     [before, after].map((figures) => (figures ? formatFigures(figures) : 'not listed')).join(' → '),
   ]);
-  return table(Array(4).fill({ title: '' }), rows, '  ');
+  return table(rows, '  ');
 }
 
 function patternRows(patterns: Comparison['patterns']): string[] {
@@ -49,9 +49,5 @@ function patternRows(patterns: Comparison['patterns']): string[] {
       change('hottestFreq', String),
     ];
   });
-  return table(
-    ['Pattern', 'Keys', 'Memory', 'Largest', 'Top FREQ'].map((title) => ({ title })),
-    rows,
-    '  ',
-  );
+  return table(rows, '  ', ['Pattern', 'Keys', 'Memory', 'Largest', 'Top FREQ']);
 }

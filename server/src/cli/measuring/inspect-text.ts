@@ -19,7 +19,7 @@ export function inspectText(report: KeyReport, lines: CodeLine[]): string[] {
   ]);
   return [
     `${keyName(report.name)}${report.server ? ` on ${serverName(report.server)}` : ''}`,
-    ...table([{ title: '' }, { title: '' }], rows, '  '),
+    ...table(rows, '  '),
     ...section('In the code', firstOf(lines, LINES_SHOWN, codeLines)),
     ...notes(report.notices),
   ];

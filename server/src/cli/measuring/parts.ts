@@ -2,6 +2,7 @@
 import type { ServerSummary } from '../../model/connection';
 import type { Notice } from '../../model/key-report';
 import type { CodeLine } from '../../model/scan';
+import { formatCount } from '../../report/figures';
 import { safe } from '../../report/safe-text';
 import { shownPlace } from '../paths';
 import { colour, SEVERITY_COLOUR } from '../terminal/colour';
@@ -34,7 +35,7 @@ export function firstOf<T>(items: T[], limit: number, render: (shown: T[]) => st
   if (items.length === 0) return [];
   const shown = items.slice(0, limit);
   const rest = total - shown.length;
-  return [...render(shown), ...(rest > 0 ? [colour.dim(`  and ${rest.toLocaleString('en-US')} more; see --format json`)] : [])];
+  return [...render(shown), ...(rest > 0 ? [colour.dim(`  and ${formatCount(rest)} more; see --format json`)] : [])];
 }
 
 export function codeLines(lines: CodeLine[], indent = '  '): string[] {
@@ -43,7 +44,7 @@ export function codeLines(lines: CodeLine[], indent = '  '): string[] {
     safe(command),
     finding && finding.severity !== 'hint' ? `${SEVERITY_COLOUR[finding.severity](finding.severity)} ${finding.rule}` : '',
   ]);
-  return table([{ title: '' }, { title: '' }, { title: '' }], rows, indent);
+  return table(rows, indent);
 }
 
 export function notes(notices: Notice[]): string[] {

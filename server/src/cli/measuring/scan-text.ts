@@ -1,5 +1,13 @@
 import type { PatternUsage, ReportedKey, ScanReport } from '../../model/scan';
-import { counted, formatBytes, formatCount, formatDuration, formatFigures, formatShare } from '../../report/figures';
+import {
+  counted,
+  formatBytes,
+  formatCount,
+  formatDuration,
+  formatFigures,
+  formatShare,
+  formatThresholds,
+} from '../../report/figures';
 import { safe } from '../../report/safe-text';
 import { colour } from '../terminal/colour';
 import { bar, table } from '../terminal/table';
@@ -13,14 +21,12 @@ const HOT_KEYS_SHOWN = 10;
 export function scanText(report: ScanReport): string[] {
   const { server, scanned, bytes, seconds, covered, state, thresholds } = report;
   const partial = state === 'complete' ? '' : colour.yellow(` It was ${state} at ${formatShare(covered)}.`);
-  const { elements, stringBytes, keyBytes } = thresholds;
-  const limits = `${formatCount(elements)} elements, ${formatBytes(stringBytes)} for a string, or ${formatBytes(keyBytes)}`;
   const seen = `${counted(scanned, 'key')} (${formatBytes(bytes)})`;
   const big = report.patterns.filter(({ bigKeys }) => bigKeys > 0).flatMap((pattern) => bigKeysOf(pattern, report));
   return [
     `Scanned ${seen} on ${serverName(server)} in ${formatDuration(seconds * 1000)}.${partial}`,
     ...section(
-      `Big keys: ${formatCount(report.bigCount)} over ${limits}`,
+      `Big keys: ${formatCount(report.bigCount)} over ${formatThresholds(thresholds)}`,
       big.length > 0 ? big : [colour.dim('  None was found.')],
     ),
     ...section(
@@ -45,7 +51,7 @@ export function scanProgress({ scanned, covered, total, bigCount, big }: ScanRep
 function bigKeysOf(usage: PatternUsage, report: ScanReport): string[] {
   const keys = report.big.filter(({ pattern }) => pattern === usage.pattern);
   const row = (key: ReportedKey): string[] => [keyName(key.key), safe(key.type ?? ''), formatFigures(key), nodeOf(key, report)];
-  const rows = (shown: ReportedKey[]): string[] => table(Array(4).fill({ title: '' }), shown.map(row), '  ');
+  const rows = (shown: ReportedKey[]): string[] => table(shown.map(row), '  ');
   const alone = usage.keys === 1 && keys.length === 1;
   const heading = `  ${keyName(usage.pattern)} ${colour.dim(`${formatCount(usage.bigKeys)} of ${counted(usage.keys, 'key')}`)}`;
   const listed = firstOf(keys, KEYS_OF_A_PATTERN, rows, usage.bigKeys);
@@ -57,7 +63,7 @@ function bigKeysOf(usage: PatternUsage, report: ScanReport): string[] {
 function hotKeys(keys: ReportedKey[], report: ScanReport): string[] {
   const library = (key: ReportedKey): string => report.patterns.find(({ pattern }) => pattern === key.pattern)?.library ?? '';
   const rows = keys.map((key) => [String(key.freq), keyName(key.key), nodeOf(key, report), place(key.at) || library(key)]);
-  return table([{ title: '', align: 'right' }, { title: '' }, { title: '' }, { title: '' }], rows, '  ');
+  return table(rows, '  ', [{ right: '' }, '', '', '']);
 }
 
 function memory(patterns: PatternUsage[], total: number): string[] {
@@ -65,15 +71,10 @@ function memory(patterns: PatternUsage[], total: number): string[] {
     keyName(usage.pattern),
     formatCount(usage.keys),
     formatBytes(usage.bytes),
-    bar(usage.bytes / (total || 1), 12),
+    bar(usage.bytes / (total || 1)),
     place(usage.lines[0]?.at) || origin(usage),
   ]);
-  const right = 'right' as const;
-  return table(
-    [{ title: 'Pattern' }, { title: 'Keys', align: right }, { title: 'Memory', align: right }, { title: '' }, { title: 'Code' }],
-    rows,
-    '  ',
-  );
+  return table(rows, '  ', ['Pattern', { right: 'Keys' }, { right: 'Memory' }, '', 'Code']);
 }
 
 function nodes(report: ScanReport): string[] {
@@ -81,14 +82,10 @@ function nodes(report: ScanReport): string[] {
     safe(address),
     counted(scanned, 'key'),
     formatBytes(bytes),
-    bar(bytes / (report.bytes || 1), 12),
+    bar(bytes / (report.bytes || 1)),
     covered < 1 ? `${formatShare(covered)} seen` : '',
   ]);
-  return table(
-    [{ title: '' }, { title: '', align: 'right' }, { title: '', align: 'right' }, { title: '' }, { title: '' }],
-    rows,
-    '  ',
-  );
+  return table(rows, '  ', ['', { right: '' }, { right: '' }, '', '']);
 }
 
 function origin({ library }: PatternUsage): string {

@@ -6,6 +6,7 @@ import { projectRoot } from '../../engine/project-root';
 import { ConnectionError } from '../../model/connection';
 import { parseUrl } from '../../model/connection-url';
 import { UserError } from '../../model/errors';
+import { EXIT } from '../exit-code';
 import { existingPath } from '../projects';
 import { withProgress, type Progress } from '../terminal/progress';
 
@@ -61,7 +62,7 @@ export async function withSession<T>(
 export async function interruptible<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
   const controller = new AbortController();
   const interrupt = (): void => {
-    process.exitCode = 130;
+    process.exitCode = EXIT.interrupted;
     if (controller.signal.aborted) process.exit();
     controller.abort();
   };

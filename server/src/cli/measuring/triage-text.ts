@@ -1,10 +1,10 @@
 import type { NodeLoad, SlowCommand, Suspect, TriageReport } from '../../model/triage';
-import { counted, formatBytes, formatCount, formatDuration, formatShare } from '../../report/figures';
+import { counted, formatAge, formatBytes, formatCount, formatDuration, formatShare } from '../../report/figures';
 import { safe } from '../../report/safe-text';
-import { shellWord, shownPath } from '../paths';
+import { fixCommand } from '../fix-command';
 import { colour } from '../terminal/colour';
 import { paragraph } from '../terminal/prose';
-import { bar, table, type Column } from '../terminal/table';
+import { bar, table } from '../terminal/table';
 import { codeLines, keyName, notes, place, section, serverName } from './parts';
 
 const LINES_OF_A_SUSPECT = 3;
@@ -25,8 +25,6 @@ export function triageText(report: TriageReport): string[] {
   ];
 }
 
-const right = (title: string): Column => ({ title, align: 'right' });
-
 function load({ nodes, busiest }: TriageReport): string[] {
   const total = nodes.reduce((sum, node) => sum + (node.opsPerSecond ?? 0), 0);
   const shown = (figure: number | undefined, format: (figure: number) => string): string =>
@@ -40,34 +38,33 @@ function load({ nodes, busiest }: TriageReport): string[] {
     safe(node.address),
     node.role,
     shown(node.opsPerSecond, formatCount),
-    shown(node.opsPerSecond, (ops) => bar(ops / Math.max(total, FULL_BAR_OPS), 12)),
+    shown(node.opsPerSecond, (ops) => bar(ops / Math.max(total, FULL_BAR_OPS))),
     shown(node.cpu, formatShare),
     shown(node.bytesOutPerSecond, formatBytes),
     shown(node.usedMemory, formatBytes) + (node.maxMemory ? ` of ${formatBytes(node.maxMemory)}` : ''),
     remark(node).join(', '),
   ]);
-  const columns = [
-    { title: 'Node' },
-    { title: 'Role' },
-    right('Ops/s'),
-    { title: '' },
-    right('CPU'),
-    right('Out/s'),
-    right('Memory'),
-    { title: '' },
-  ];
-  return table(columns, rows, '  ');
+  return table(rows, '  ', [
+    'Node',
+    'Role',
+    { right: 'Ops/s' },
+    '',
+    { right: 'CPU' },
+    { right: 'Out/s' },
+    { right: 'Memory' },
+    '',
+  ]);
 }
 
 function slowLog({ slowLog: commands, nodes }: TriageReport): string[] {
   const row = ({ slowestMicros, command, key, count, lastAt, node, line }: SlowCommand): string[] => [
     formatDuration(slowestMicros / 1000),
     `${safe(command, 30)} ${key === undefined ? '' : keyName(key)}`,
-    colour.dim(`${counted(count, 'time')}, last ${formatDuration(Math.max(1000, Date.now() - lastAt))} ago`),
+    colour.dim(`${counted(count, 'time')}, last ${formatAge(lastAt)}`),
     nodes.length > 1 ? safe(node) : '',
     place(line?.at),
   ];
-  return table([right(''), ...Array<Column>(4).fill({ title: '' })], commands.map(row), '  ');
+  return table(commands.map(row), '  ', [{ right: '' }, '', '', '', '']);
 }
 
 function suspect({ key, library, evidence, lines, fix, stopgap }: Suspect, index: number): string[] {
@@ -75,7 +72,6 @@ function suspect({ key, library, evidence, lines, fix, stopgap }: Suspect, index
   const labelled = (label: string, body: string[]): string[] =>
     body.map((line, at) => (at === 0 ? `     ${colour.dim(label.padEnd(LABEL_WIDTH))}${line.trimStart()}` : line));
   const source = lines.length > 0 ? codeLines(lines.slice(0, LINES_OF_A_SUSPECT), indent) : [library ?? 'not found in the code'];
-  const fixCommand = fix && `keyheat fix ${shellWord(`${shownPath(fix.at.file)}:${fix.at.line}`)} --id ${fix.id}`;
   return [
     ...(index > 0 ? [''] : []),
     `  ${index + 1}. ${keyName(key.key)}${key.node ? ` on ${safe(key.node)}` : ''}`,
@@ -84,7 +80,7 @@ function suspect({ key, library, evidence, lines, fix, stopgap }: Suspect, index
       evidence.map((fact) => indent + safe(fact)),
     ),
     ...labelled('Code', source),
-    ...labelled('Fix', fixCommand ? [colour.bold(safe(fixCommand))] : []),
+    ...labelled('Fix', fix ? [colour.bold(fixCommand(fix.at, fix.id))] : []),
     ...labelled('Stopgap', [
       ...paragraph(safe(stopgap.text), indent),
       ...(stopgap.command ? [indent + colour.bold(stopgap.command)] : []),

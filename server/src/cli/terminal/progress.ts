@@ -1,18 +1,16 @@
-import { errorColour } from './colour';
 import { safe } from '../../report/safe-text';
+import { errorColour } from './colour';
 
 const REDRAW_MS = 100;
 
 export interface Progress {
   update(text: string): void;
-  /** Erases the line. Call it before printing anything else. */
-  stop(): void;
 }
 
-/** One line on standard error that says what is going on. It shows only on a terminal. */
-export function startProgress(text: string): Progress {
+/** One line on standard error that says what is going on, until the work ends. It shows only on a terminal. */
+export async function withProgress<T>(text: string, work: (progress: Progress) => Promise<T>): Promise<T> {
   const terminal = process.stderr;
-  if (!terminal.isTTY || process.env.TERM === 'dumb') return { update() {}, stop() {} };
+  if (!terminal.isTTY || process.env.TERM === 'dumb') return work({ update() {} });
 
   const draw = (line: string): void => {
     terminal.cursorTo(0);
@@ -21,22 +19,15 @@ export function startProgress(text: string): Progress {
   };
   // Drawn by the caller's updates, not by a timer: analysis holds the thread for as long as it runs.
   let drawnAt = 0;
-  draw(text);
-  return {
-    update(line) {
-      if (Date.now() - drawnAt < REDRAW_MS) return;
-      drawnAt = Date.now();
-      draw(line);
-    },
-    stop: () => draw(''),
+  const update = (line: string): void => {
+    if (Date.now() - drawnAt < REDRAW_MS) return;
+    drawnAt = Date.now();
+    draw(line);
   };
-}
-
-export async function withProgress<T>(text: string, work: (progress: Progress) => Promise<T>): Promise<T> {
-  const progress = startProgress(text);
+  draw(text);
   try {
-    return await work(progress);
+    return await work({ update });
   } finally {
-    progress.stop();
+    draw('');
   }
 }

@@ -1,7 +1,7 @@
 import { locationId } from '../../model/location';
 import { sizeRatio } from '../../model/measurement';
 import type { KeyGroup, NodeUsage, PatternUsage, ReportedKey, ScanReport } from '../../model/scan';
-import { counted, formatBytes, formatCount, formatLength, formatShare } from '../figures';
+import { counted, formatBytes, formatCount, formatLength, formatShare, formatThresholds } from '../figures';
 import { html, type Content, type Markup } from './markup';
 import { badge, chart, codeLine, codeLines, greatest, heading, keyName, muted, notices, section, table, totals } from './parts';
 import type { Column, LinkTo } from './parts';
@@ -28,8 +28,8 @@ function nodesSection({ nodes }: ScanReport): Content {
   return nodes.length > 1 && section('Load per node', undefined, table(columns, nodes, Infinity));
 }
 
-/** The columns that name a key and lead to its line. */
-function keyColumns({ patterns, nodes }: ScanReport, linkTo: LinkTo): Column<ReportedKey>[] {
+/** The column that names a key and leads to its line. */
+function keyColumn({ patterns, nodes }: ScanReport, linkTo: LinkTo): Column<ReportedKey> {
   const groups = new Map(patterns.map((group) => [group.pattern, group]));
   const source = ({ pattern, at }: ReportedKey): Content => {
     const group = groups.get(pattern);
@@ -39,13 +39,12 @@ function keyColumns({ patterns, nodes }: ScanReport, linkTo: LinkTo): Column<Rep
   };
   const facts = (key: ReportedKey): string =>
     [key.type, formatLength(key), nodes.length > 1 && key.node].filter(Boolean).join(' · ');
-  return [{ title: 'Key', cell: (key) => html`${keyName(key.key)} <span class="muted">${facts(key)}</span>${source(key)}` }];
+  return { title: 'Key', cell: (key) => html`${keyName(key.key)} <span class="muted">${facts(key)}</span>${source(key)}` };
 }
 
 function bigSection(report: ScanReport, linkTo: LinkTo): Markup {
   const { big, thresholds } = report;
-  const { elements, stringBytes, keyBytes } = thresholds;
-  const limits = `${counted(elements, 'element')}, ${formatBytes(stringBytes)} for a string, or ${formatBytes(keyBytes)}`;
+  const limits = formatThresholds(thresholds);
   if (big.length === 0) return section('Big keys', `No key was found over ${limits}.`);
   const most = greatest(big.map(({ bytes }) => bytes));
   const size = (key: ReportedKey): Content =>
@@ -54,7 +53,7 @@ function bigSection(report: ScanReport, linkTo: LinkTo): Markup {
   return section(
     'Big keys',
     `Over ${limits}.`,
-    table([...keyColumns(report, linkTo), { title: 'Memory', kind: 'chart', cell: size }], big),
+    table([keyColumn(report, linkTo), { title: 'Memory', kind: 'chart', cell: size }], big),
   );
 }
 
@@ -66,7 +65,7 @@ function hotSection(report: ScanReport, linkTo: LinkTo): Markup {
     );
   }
   const heat = ({ freq = 0 }: ReportedKey): Markup => chart(`${freq} of 255`, freq / 255, 'warning');
-  const columns: Column<ReportedKey>[] = [...keyColumns(report, linkTo), { title: 'OBJECT FREQ', kind: 'chart', cell: heat }];
+  const columns: Column<ReportedKey>[] = [keyColumn(report, linkTo), { title: 'OBJECT FREQ', kind: 'chart', cell: heat }];
   return section('Hottest keys', 'By LFU counter, which is a logarithmic rank and not a rate.', table(columns, report.hot));
 }
 

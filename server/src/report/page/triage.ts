@@ -1,5 +1,5 @@
 import type { NodeLoad, SlowCommand, Suspect, TriageReport } from '../../model/triage';
-import { counted, formatBytes, formatCount, formatDuration, formatFigures, formatShare } from '../figures';
+import { counted, formatAge, formatBytes, formatCount, formatDuration, formatFigures, formatShare } from '../figures';
 import { html, type Content, type Markup } from './markup';
 import {
   advice,
@@ -81,7 +81,7 @@ function slowLogSection({ slowLog, nodes, startedAt }: TriageReport, linkTo: Lin
   const columns: Column<SlowCommand>[] = [
     { title: 'Command', cell: command },
     { title: 'Times', kind: 'figure', cell: ({ count }) => formatCount(count) },
-    { title: 'Last', kind: 'figure', cell: ({ lastAt }) => `${formatDuration(Math.max(1000, startedAt - lastAt))} ago` },
+    { title: 'Last', kind: 'figure', cell: ({ lastAt }) => formatAge(lastAt, startedAt) },
     {
       title: 'Slowest',
       kind: 'chart',
