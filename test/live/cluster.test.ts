@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { slotOf } from '../../server/src/redis/slots';
 import { range } from '../support/range';
 import { until } from '../support/redis-server';
-import { connect, fillHash, inspect, kinds, names, NO_CODE, redisCluster, setUse, STEADY_LFU } from './helpers';
+import { connect, fillHash, inspect, kinds, names, NO_CODE, redisCluster, setUse } from './helpers';
 
 test('a scan covers every primary, and leaves counters alone on each', async () => {
   const { client, url, primaries, replicas, ownerOf } = await redisCluster({ replicas: true });
