@@ -1,16 +1,18 @@
 // Bundles the command, the language server and the extension into dist/.
 import { createHash } from 'node:crypto';
-import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 import { thirdPartyNotices } from './notices.mjs';
-import { syntaxEntry } from './syntax-bundle.mjs';
+import { cutParser, syntaxEntry } from './syntax-bundle.mjs';
 
-// Names this build in the disk cache, which must never serve what another build worked out.
 const sources = readdirSync('server/src', { recursive: true })
   .filter((path) => path.endsWith('.ts'))
-  .sort();
+  .sort()
+  .map((path) => readFileSync(`server/src/${path}`, 'utf8'));
+
+// Names this build in the disk cache, which must never serve what another build worked out.
 const buildId = createHash('sha1')
-  .update([...sources.map((path) => readFileSync(`server/src/${path}`)), readFileSync('package.json')].join())
+  .update([...sources, readFileSync('package.json')].join())
   .digest('hex');
 
 const common = {
@@ -25,17 +27,7 @@ const common = {
   sourcemap: process.argv.includes('--sourcemap'),
 };
 
-// The parser is most of the code. In files of their own its two forms are shipped once, and a warm check reads neither.
-const sharedParser = {
-  name: 'shared-parser',
-  setup: (bundler) =>
-    bundler.onResolve({ filter: /^ts-morph$/ }, ({ importer }) => ({
-      path: /src[\\/]analysis[\\/]/.test(importer) ? './syntax.js' : './parser.js',
-      external: true,
-    })),
-};
-
-// Likewise the full form of zod, which only stored files need.
+// Only stored files need the full form of zod, so it is loaded from a file of its own.
 const sharedZod = {
   name: 'shared-zod',
   setup: (bundler) => bundler.onResolve({ filter: /^zod$/ }, () => ({ path: './zod.js', external: true })),
@@ -52,20 +44,20 @@ const runtimeSources = {
     }),
 };
 
-const entryPoints = Object.entries({
+const entryPoints = {
   keyheat: 'server/src/cli/main.ts',
   server: 'server/src/lsp/main.ts',
   extension: 'client/src/extension.ts',
-}).filter(([, source]) => existsSync(source));
+};
 
 const bundles = await Promise.all([
-  build({ ...common, stdin: syntaxEntry(), outdir: undefined, outfile: 'dist/syntax.js', minify: true }),
-  build({ ...common, entryPoints: { parser: 'ts-morph', zod: 'zod' }, minify: true }),
+  build({ ...common, stdin: syntaxEntry(sources), outdir: undefined, outfile: 'dist/syntax.js', minify: true }),
+  build({ ...common, entryPoints: { zod: 'zod' }, minify: true }),
   build({
     ...common,
-    entryPoints: Object.fromEntries(entryPoints),
+    entryPoints,
     external: ['vscode'],
-    plugins: [sharedParser, sharedZod, runtimeSources],
+    plugins: [cutParser, sharedZod, runtimeSources],
   }),
 ]);
 writeFileSync('dist/THIRD-PARTY-NOTICES.txt', thirdPartyNotices(bundles.map(({ metafile }) => metafile)));

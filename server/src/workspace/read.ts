@@ -1,10 +1,8 @@
 import { readFileSync, statSync } from 'node:fs';
 
-const decoder = new TextDecoder();
-
 /** A file's text without its byte-order mark. */
 export function readText(path: string): string {
-  return decoder.decode(readFileSync(path));
+  return readFileSync(path, 'utf8').replace(/^\uFEFF/, '');
 }
 
 export function exists(path: string): boolean {

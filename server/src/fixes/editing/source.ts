@@ -116,21 +116,23 @@ export function startWithComments(node: ts.Node): number {
 /** The comments between two offsets. */
 export function commentsIn(source: ts.SourceFile, start: number, end: number): string[] {
   if (!/\/[/*]/.test(source.text.slice(start, end))) return [];
-  const comments = new Map<number, string>();
-  const visit = (node: ts.Node): void => {
-    if (node.end < start || node.pos > end || ts.isJSDoc(node) || ts.isJsxText(node)) return;
-    const ranges = [ts.getTrailingCommentRanges(source.text, node.pos), ts.getLeadingCommentRanges(source.text, node.pos)];
-    for (const range of ranges.flatMap((found) => found ?? [])) {
-      if (range.pos >= start && range.end <= end) comments.set(range.pos, source.text.slice(range.pos, range.end));
-    }
-    node.getChildren().forEach(visit);
-  };
-  visit(source);
-  return [...comments.values()];
+  // What looks like a comment inside a literal is none.
+  const literals = find(nodeAround(source, start, end), isLiteralText).filter((node) => node.end > start && node.getStart() < end);
+  const gapStarts = [start, ...literals.map((node) => node.end)];
+  const gaps = gapStarts.map((from, index) => source.text.slice(from, literals[index]?.getStart() ?? end));
+  return gaps.flatMap((gap) => gap.match(/\/\/.*|\/\*[^]*?\*\//g) ?? []);
+}
+
+function nodeAround(source: ts.SourceFile, start: number, end: number): ts.Node {
+  return ts.findAncestor(nodeAt(source, start), (node) => node.end >= end) ?? source;
+}
+
+function isLiteralText({ kind }: ts.Node): boolean {
+  return kind >= ts.SyntaxKind.FirstLiteralToken && kind <= ts.SyntaxKind.LastTemplateToken;
 }
 
 /** `views.ts:14`. */
 export function citeNode(node: ts.Node, offset = node.getStart()): string {
   const source = node.getSourceFile();
-  return `${source.fileName.split('/').at(-1)}:${source.getLineAndCharacterOfPosition(offset).line + 1}`;
+  return `${source.fileName.split('/').at(-1)}:${ts.getLineAndCharacterOfPosition(source, offset).line + 1}`;
 }

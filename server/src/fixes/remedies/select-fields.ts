@@ -68,7 +68,7 @@ function orEmpty(use: ts.Expression): ts.Expression {
   const { parent } = node;
   return ts.isBinaryExpression(parent) &&
     parent.left === node &&
-    /^\s*(\?\?|\|\|)\s*(\{\}|\[\])$/.test(parent.getText().slice(node.getWidth()))
+    /^\s*(\?\?|\|\|)\s*(\{\}|\[\])$/.test(parent.getText().slice(node.getText().length))
     ? wrapped(parent)
     : node;
 }
