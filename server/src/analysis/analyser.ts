@@ -8,6 +8,7 @@ import { reachOf, REACH_DEPTH } from './calls/reach';
 import { clientCallAt } from './calls/sent';
 import { distinctKeys, Trace, type Traced } from './calls/trace';
 import { Evaluator } from './evaluate/evaluator';
+import { Memo } from './memo';
 import { Pace } from './pace';
 import { Program } from './program';
 import { flawsNamedIn, shardIndexes } from './shard-indexes';
@@ -19,6 +20,8 @@ export { SummaryStore } from './summary-store';
 
 export interface AnalyserOptions {
   listsCallers: boolean;
+  /** Without it, `facts` may be called only once. */
+  followsChanges: boolean;
   /** How long it may hold the thread at a time. */
   sliceMs: number;
 }
@@ -42,7 +45,7 @@ export class Analyser {
     private readonly store: SummaryStore,
     private readonly options: AnalyserOptions,
   ) {
-    this.program = new Program(workspace, store);
+    this.program = new Program(workspace, store, new Memo(options.followsChanges));
     this.ev = new Evaluator(this.program);
   }
 

@@ -1,17 +1,16 @@
 import type { Problem } from '../model/finding';
 import { ImportGraph } from '../workspace/import-graph';
 import type { Workspace } from '../workspace/workspace';
-import { Cell, Memo } from './memo';
+import { Cell, type Memo } from './memo';
 import type { SummaryStore } from './summary-store';
 import type { Summary } from './summary/types';
-import { TextIndex } from './text-index';
+import { TextIndex, type Where } from './text-index';
 import type { Trait } from './traits';
 
 type InputKind = 'summary' | 'imports' | 'text';
 
 /** The workspace as the analysis reads it. Every read is noted, so that an edit undoes only the answers that it touches. */
 export class Program {
-  readonly memo = new Memo();
   /** Called before a file is parsed. It may throw, to break off a question that has run long. */
   beforeParsing?: () => void;
   private readonly graph = new ImportGraph();
@@ -21,6 +20,7 @@ export class Program {
   constructor(
     public workspace: Workspace,
     private readonly store: SummaryStore,
+    readonly memo: Memo,
   ) {}
 
   /** Moves to another set of files with the same settings. Every file must then be updated, as its imports may resolve anew. */
@@ -80,10 +80,15 @@ export class Program {
   }
 
   /** Whether a file's text has `word`. It may be in a comment: this only decides what is worth parsing. */
-  mentions(file: string, word: string, where: 'in use' | 'anywhere' = 'in use'): boolean {
-    const search = this.index.search(word, where);
-    this.note('text', search.question);
-    return this.index.finds(search, file);
+  mentions(file: string, word: string, where: Where = 'in use'): boolean {
+    return this.mentioning([word], where)(file);
+  }
+
+  /** The same test for any of several words, made ready for many files. */
+  mentioning(words: readonly string[], where: Where = 'in use'): (file: string) => boolean {
+    const searches = words.map((word) => this.index.search(word, where));
+    for (const { question } of searches) this.note('text', question);
+    return (file) => searches.some((search) => this.index.finds(search, file));
   }
 
   /** The files that could not be read, or that bear on Redis and could not be analysed. */
@@ -97,6 +102,7 @@ export class Program {
   }
 
   private note(kind: InputKind, key: string): void {
+    if (!this.memo.followsChanges) return;
     let input = this.inputs[kind].get(key);
     if (!input) this.inputs[kind].set(key, (input = new Cell()));
     this.memo.read(input);

@@ -1,10 +1,21 @@
 import { cached } from '../model/collections';
 import type { Config } from '../model/config';
 import { hasTrait, type Trait } from './traits';
+import { hashesOfWords, WordFilter } from './word-filter';
 
 /** More than the longest name that is searched for, with the text around it that decides a match. */
 const WORD_MARGIN = 120;
-const SEARCHES_BEFORE_INDEXING = 24;
+const SEARCHES_BEFORE_FILTERING = 6;
+
+export type Where = 'in use' | 'anywhere';
+
+/** A file's text, and what has been learnt of it. */
+interface Entry {
+  text: string;
+  traits: Map<Trait, boolean>;
+  searches: number;
+  words?: WordFilter;
+}
 
 interface FileList {
   question: string;
@@ -15,55 +26,55 @@ interface FileList {
 interface Search {
   question: string;
   word: string;
-  /** The whole words in it. */
-  names: string[];
+  /** Of the whole words in it. */
+  hashes: number[];
   test: (text: string) => boolean;
+  /** The verdicts that took a pass over a file's text. */
+  verdicts: Map<string, boolean>;
 }
 
 /** Answers questions about the plain text of files, and tells which answers an edit has changed. */
 export class TextIndex {
-  private readonly texts = new Map<string, string>();
-  /** A file's words, or how often it has been searched without them. */
-  private readonly words = new Map<string, Set<string> | number>();
-  private readonly traits = new Map<Trait, Map<string, boolean>>();
+  private readonly entries = new Map<string, Entry>();
   private readonly lists = new Map<string, FileList>();
   private readonly searches = { 'in use': new Map<string, Search>(), anywhere: new Map<string, Search>() };
 
   constructor(private readonly configOf: (file: string) => Config) {}
 
   textOf(file: string): string | undefined {
-    return this.texts.get(file);
+    return this.entries.get(file)?.text;
   }
 
   /** Sets or removes a file's text. Returns the questions whose answers may differ now. */
   update(file: string, text: string | undefined): string[] {
-    const before = this.texts.get(file);
-    if (text === undefined) this.texts.delete(file);
-    else this.texts.set(file, text);
-    this.words.delete(file);
+    const before = this.entries.get(file);
+    if (text === undefined) this.entries.delete(file);
+    else this.entries.set(file, { text, traits: new Map(), searches: 0, words: undefined });
     const changed: string[] = [];
-    for (const [trait, known] of this.traits) {
-      const had = known.get(file);
-      if (known.delete(file) && text !== undefined && had !== this.has(file, trait)) changed.push(trait);
-    }
     for (const list of this.lists.values()) {
       const belongs = text !== undefined && list.holds(file);
       if (belongs === list.files.includes(file)) continue;
       list.files = belongs ? [...list.files, file].sort() : list.files.filter((other) => other !== file);
       changed.push(list.question);
     }
-    if (before === undefined || text === undefined) return changed;
-    const edited = changedText(before, text);
-    for (const { question, word, test } of [...this.searches['in use'].values(), ...this.searches.anywhere.values()]) {
-      if (edited.includes(word) && test(before) !== test(text)) changed.push(question);
+    if (!before) return changed;
+    for (const [trait, had] of before.traits) if (had !== this.has(file, trait)) changed.push(trait);
+    const edited = changedText(before.text, text ?? '');
+    for (const searches of Object.values(this.searches)) {
+      for (const { question, word, test, verdicts } of searches.values()) {
+        if (text !== undefined && !edited.includes(word)) continue;
+        verdicts.delete(file);
+        if (test(before.text) !== test(text ?? '')) changed.push(question);
+      }
     }
     return changed;
   }
 
   has(file: string, trait: Trait): boolean {
-    const known = cached(this.traits, trait, () => new Map<string, boolean>());
-    let holds = known.get(file);
-    if (holds === undefined) known.set(file, (holds = hasTrait(trait, this.texts.get(file) ?? '', this.configOf(file))));
+    const entry = this.entries.get(file);
+    if (!entry) return false;
+    let holds = entry.traits.get(trait);
+    if (holds === undefined) entry.traits.set(trait, (holds = hasTrait(trait, entry.text, this.configOf(file))));
     return holds;
   }
 
@@ -71,37 +82,38 @@ export class TextIndex {
     const question = `files: ${trait} ${among}`;
     return cached(this.lists, question, () => {
       const holds = (file: string): boolean => (!among || this.has(file, among)) && this.has(file, trait);
-      return { question, holds, files: [...this.texts.keys()].filter(holds).sort() };
+      return { question, holds, files: [...this.entries.keys()].filter(holds).sort() };
     });
   }
 
   /** Searches are for whole words. An everyday one is `in use` only as a member, a call or an item of a list. */
-  search(word: string, where: 'in use' | 'anywhere'): Search {
+  search(word: string, where: Where): Search {
     return cached(this.searches[where], word, () => {
-      const whole = word.replace(/[^\w ]/g, '\\$&').replace(/^(?=\w)|(?<=\w)$/g, '\\b');
-      const isEveryday = where === 'in use' && /^[a-z]+$/.test(word);
-      const source = isEveryday ? `\\.${whole}|${whole}(?:\\s{0,20}[(,}:)<]| as )` : whole;
       let pattern: RegExp | undefined;
-      const test = (text: string): boolean => text.includes(word) && (pattern ??= new RegExp(source)).test(text);
-      return { question: `${where}: ${word}`, word, names: word.match(/\w+/g) ?? [], test };
+      const test = (text: string): boolean => text.includes(word) && (pattern ??= patternFor(word, where)).test(text);
+      return { question: `${where}: ${word}`, word, hashes: hashesOfWords(word), test, verdicts: new Map() };
     });
   }
 
   keepSearches(isWanted: (question: string) => boolean): void {
     for (const searches of Object.values(this.searches)) {
-      for (const [word, { question }] of searches) if (!isWanted(question)) searches.delete(word);
+      for (const { word, question } of searches.values()) if (!isWanted(question)) searches.delete(word);
     }
   }
 
-  /** A file that is searched often gets a set of its words, which answers most searches at once. */
-  finds({ names, test }: Search, file: string): boolean {
-    const text = this.texts.get(file) ?? '';
-    const words = this.words.get(file) ?? 0;
-    if (typeof words === 'number')
-      this.words.set(file, words < SEARCHES_BEFORE_INDEXING ? words + 1 : new Set(text.match(/\w+/g)));
-    else if (!names.every((name) => words.has(name))) return false;
-    return test(text);
+  /** A file that is searched often gets a filter, which answers most searches at once. */
+  finds({ hashes, test, verdicts }: Search, file: string): boolean {
+    const entry = this.entries.get(file);
+    if (!entry) return false;
+    if (!entry.words && ++entry.searches > SEARCHES_BEFORE_FILTERING) entry.words = new WordFilter(entry.text);
+    return entry.words?.mayHoldAll(hashes) !== false && cached(verdicts, file, () => test(entry.text));
   }
+}
+
+function patternFor(word: string, where: Where): RegExp {
+  const whole = word.replace(/[^\w ]/g, '\\$&').replace(/^(?=\w)|(?<=\w)$/g, '\\b');
+  const isEveryday = where === 'in use' && /^[a-z]+$/.test(word);
+  return new RegExp(isEveryday ? `\\.${whole}|${whole}(?:\\s{0,20}[(,}:)<]| as )` : whole);
 }
 
 /** The stretch that differs between two texts, as it was and as it is, with some text on each side. */

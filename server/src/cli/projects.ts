@@ -40,7 +40,7 @@ export async function analyseProjects(paths: string[], options: AnalyseOptions =
   tuneForAnalysis();
   const projects: Project[] = [];
   for (const [root, asked] of groupBy(outermost, projectRoot)) {
-    const engine = new Engine({ roots: [root], cache: options.cache, listsCallers: options.listsCallers });
+    const engine = new Engine({ roots: [root], cache: options.cache, listsCallers: options.listsCallers, pace: 'batch' });
     if (options.measurements) engine.setMeasurements(options.measurements);
     const analysis = await withProgress(`Analysing ${root}`, () => engine.analyse());
     const isAsked = (file: string): boolean => asked.some((path) => isWithin(path, withForwardSlashes(file)));

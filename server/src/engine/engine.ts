@@ -19,8 +19,8 @@ export interface EngineOptions {
   cache?: boolean;
   /** Also list the calls of functions that own a key. No finding depends on them, and finding them means parsing more files. */
   listsCallers?: boolean;
-  /** Give way to other work often, at some cost in total time. */
-  isResponsive?: boolean;
+  /** A `batch` is the quickest way to one analysis. For an `editor` it gives way to other work, and redoes little after an edit. */
+  pace?: 'batch' | 'editor';
 }
 
 /** Holds a workspace's current state, and gives its analysis. The editor and the command line both work through this. */
@@ -43,8 +43,8 @@ export class Engine {
   private queue: Promise<unknown> = Promise.resolve();
   private listings = 0;
 
-  constructor({ roots, cache = true, listsCallers = false, isResponsive = false }: EngineOptions) {
-    this.options = { listsCallers, sliceMs: isResponsive ? 8 : 1000 };
+  constructor({ roots, cache = true, listsCallers = false, pace = 'editor' }: EngineOptions) {
+    this.options = { listsCallers, followsChanges: pace === 'editor', sliceMs: pace === 'editor' ? 4 : 1000 };
     this.usesDisk = cache && typeof BUILD_ID === 'string';
     this.setRoots(roots);
   }
@@ -120,7 +120,7 @@ export class Engine {
     this.latest = undefined;
     workspace.buffers = buffers;
     const settings = workspace.settingsStamp;
-    if (this.analyser && settings === this.settings) return this.analyser.facts(workspace, edited);
+    if (this.analyser && this.options.followsChanges && settings === this.settings) return this.analyser.facts(workspace, edited);
     this.analyser = undefined;
     this.settings = settings;
 

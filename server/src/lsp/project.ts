@@ -33,7 +33,7 @@ export class Project extends EventEmitter<{ edited: [TextDocument]; settled: [An
     const folders = client.workspaceFolders?.map(({ uri }) => uri) ?? (client.rootUri ? [client.rootUri] : []);
     this.roots = pathsOf(folders);
     tuneForAnalysis();
-    this.engine = new Engine({ roots: this.roots, isResponsive: true });
+    this.engine = new Engine({ roots: this.roots });
     this.followBuffers();
     connection.onDidChangeWatchedFiles(({ changes }) => this.filesChanged(changes.map(({ uri }) => uri)));
   }

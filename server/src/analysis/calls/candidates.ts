@@ -6,7 +6,7 @@ import { memberOf, ownValues } from '../evaluate/members';
 import { valueOfType } from '../evaluate/types';
 import type { Atom } from '../evaluate/values';
 import { filesNaming } from '../search/sites';
-import { involves, nameOf } from '../summary/names';
+import { involves, nameOf, receiverOf } from '../summary/names';
 import { ANY_PROPERTY, type CallSite, type Expr, type Summary } from '../summary/types';
 import { customCommands } from './sent';
 
@@ -107,7 +107,8 @@ function givesClient(ev: Evaluator, atom: Atom): boolean {
 
 /** The call sites of a file that may be on a client, and those anywhere of the methods that it binds. */
 export function candidateSites(ev: Evaluator, module: Summary): CallSite[] {
-  const { wrappers } = ev.program.workspace.configs.of(module.file);
+  const { clients, wrappers } = ev.program.workspace.configs.of(module.file);
+  const isConfigured = clients.length + wrappers.length > 0;
   const custom = customCommands(ev);
   const isMethod = (name: string): boolean => !!commandOfMethod(name) || RAW_METHODS.test(name) || custom.has(name);
   const own = [...module.calls].flatMap(([name, sites]) => {
@@ -122,5 +123,13 @@ export function candidateSites(ev: Evaluator, module: Summary): CallSite[] {
   const elsewhere = bound.flatMap(({ name }) => filesNaming(ev, { name, homes: [module], isMember: true }));
   return [
     ...new Set([...own, ...elsewhere.flatMap(({ module: user, names }) => names.flatMap((name) => user.calls.get(name) ?? []))]),
-  ].filter((site) => !site.isNew);
+  ].filter((site) => !site.isNew && (isConfigured || !isOnContainer(site)));
+}
+
+/** `get`, `set` and `keys` of a plain Map outnumber those of clients. */
+function isOnContainer(site: CallSite): boolean {
+  const receiver = receiverOf(site);
+  const isContainer = (value: Expr): boolean =>
+    value.kind === 'array' || (value.kind === 'call' && value.callee.kind === 'global' && /^(?:Map|Set|WeakMap)$/.test(value.name));
+  return receiver?.kind === 'reference' && receiver.variable.values.length > 0 && receiver.variable.values.every(isContainer);
 }

@@ -3,7 +3,7 @@ import { commandInfo } from '../../redis/commands';
 import type { Evaluator } from '../evaluate/evaluator';
 import { memberOf } from '../evaluate/members';
 import { isIdName } from '../evaluate/naming';
-import { isNullish, type Atom, type Item, type Text, type Unknown } from '../evaluate/values';
+import { hole, isNullish, type Atom, type Item, type Text, type Unknown } from '../evaluate/values';
 import { pairedKeys, wireItems } from './arguments';
 import { patternsOf } from './patterns';
 import type { Sent } from './sent';
@@ -64,7 +64,7 @@ function isCategory({ name, path = '', origin, isPropertyName }: Unknown, isFiel
 function holesIn(atom: Atom): Unknown[] {
   if (atom.kind === 'constant') return [];
   if (atom.kind === 'text') return atom.parts.filter((part) => typeof part !== 'string');
-  return [atom.kind === 'unknown' ? atom : { kind: 'unknown', name: 'value' }];
+  return [atom.kind === 'unknown' ? atom : hole('value')];
 }
 
 function memberItems(ev: Evaluator, layout: string, args: Sent['args']): Item[] {

@@ -1,4 +1,3 @@
-import { cached } from '../../model/collections';
 import type { QuestionKind, Table } from '../memo';
 import type { Program } from '../program';
 import type { Expr, Fn, Guard } from '../summary/types';
@@ -24,19 +23,23 @@ interface Scratch {
   nesting: number;
   /** An open parameter has been read. */
   readOpen: boolean;
-  results?: Map<unknown, Map<unknown, Value | undefined>>;
+  results?: Map<unknown, Map<unknown, Value>>;
 }
 
 /** Works out what expressions can be, on demand. It answers both "which client is this?" and "which key is this?". */
 export class Evaluator {
-  scratch: Scratch = { steps: 0, nesting: 0, readOpen: false };
-  private readonly cells = new WeakMap<object, Table>();
+  scratch: Scratch = { steps: 0, nesting: 0, readOpen: false, results: undefined };
+  private readonly cells: WeakMap<object, Table>;
 
-  constructor(readonly program: Program) {}
+  constructor(readonly program: Program) {
+    // Edits leave nodes behind. Without them nothing need be let go, and a plain map costs the collector less.
+    this.cells = program.memo.followsChanges ? new WeakMap() : new Map();
+  }
 
   /** Answers a question about a node of a summary, remembering the answer until something that it read changes. */
   ask<T>(node: object, question: string, kind: QuestionKind, fallback: T, compute: () => T): T {
-    const table = cached(this.cells, node, (): Table => new Map());
+    let table = this.cells.get(node);
+    if (!table) this.cells.set(node, (table = new Map()));
     return this.program.memo.answer(table, question, kind, fallback, () => {
       const { file } = ('module' in node ? node.module : node) as { file?: string };
       if (file !== undefined) this.program.touch(file);
@@ -47,7 +50,7 @@ export class Evaluator {
   /** Computes something with a budget of its own. */
   afresh<T>(compute: () => T): T {
     const { scratch } = this;
-    this.scratch = { steps: 0, nesting: 0, readOpen: false };
+    this.scratch = { steps: 0, nesting: 0, readOpen: false, results: undefined };
     try {
       return compute();
     } finally {
@@ -57,9 +60,12 @@ export class Evaluator {
 
   /** Computes something once within the current question. Asked again meanwhile, it is a cycle. */
   once(first: unknown, second: unknown, compute: () => Value): Value {
-    const results = cached((this.scratch.results ??= new Map()), first, () => new Map<unknown, Value | undefined>());
-    if (results.has(second)) return results.get(second) ?? CYCLE;
-    results.set(second, undefined);
+    const all = (this.scratch.results ??= new Map());
+    let results = all.get(first);
+    if (!results) all.set(first, (results = new Map()));
+    const known = results.get(second);
+    if (known) return known;
+    results.set(second, CYCLE);
     const value = compute();
     results.set(second, value);
     return value;
@@ -75,6 +81,7 @@ export class Evaluator {
   }
 
   evaluateAll(exprs: readonly Expr[], frame: Frame | undefined): Value {
+    if (exprs.length === 1) return this.evaluate(exprs[0], frame);
     return union(exprs.map((expr) => this.evaluate(expr, frame)));
   }
 
@@ -161,7 +168,7 @@ export class Evaluator {
 }
 
 /** The run of `fn` that a frame is part of. */
-export function frameOf(fn: Fn, frame: Frame | undefined): Frame | undefined {
+function frameOf(fn: Fn, frame: Frame | undefined): Frame | undefined {
   let current = frame;
   while (current && current.fn !== fn) current = current.parent;
   return current;

@@ -1,7 +1,7 @@
 // Enough arithmetic to tell a sound shard index from a broken one.
 import { locate } from '../../model/location';
 import type { Span } from '../summary/types';
-import { constant, onlyNumber, unknown, type Flaw, type NumberFacts, type Unknown, type Value } from './values';
+import { constant, hole, onlyNumber, unknown, type Flaw, type NumberFacts, type Unknown, type Value } from './values';
 
 /** A random number or a remainder with more values than this is an id, not a choice of shard. */
 const MAX_SHARDS = 4096;
@@ -50,7 +50,7 @@ export function toNumber(value: Value): Value {
     if (atom.kind === 'constant') return constant(Number(atom.value))[0];
     return atom.kind === 'unknown'
       ? { ...atom, number: atom.number ?? { form: 'fraction' } }
-      : { kind: 'unknown', name: '', number: { form: 'fraction' } };
+      : hole('', { number: { form: 'fraction' } });
   });
 }
 

@@ -128,6 +128,6 @@ function negate(truth: boolean | undefined): boolean | undefined {
 }
 
 function unanimous(value: Value, judge: (atom: Atom) => boolean | undefined): boolean | undefined {
-  const verdicts = new Set(value.map(judge));
-  return verdicts.size === 1 ? [...verdicts][0] : undefined;
+  const verdict = value[0] && judge(value[0]);
+  return verdict === undefined || value.some((atom) => judge(atom) !== verdict) ? undefined : verdict;
 }

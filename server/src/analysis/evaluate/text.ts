@@ -4,6 +4,7 @@ import {
   isString,
   MAX_ALTERNATIVES,
   NO_SOURCES,
+  UNKNOWN_VALUE,
   type Atom,
   type Source,
   type Text,
@@ -14,17 +15,18 @@ import {
 const MAX_PARTS = 40;
 const MAX_LENGTH = 2000;
 const MAX_SOURCES = 24;
-const HOLE: Unknown = { kind: 'unknown', name: '' };
+const [HOLE] = UNKNOWN_VALUE as Unknown[];
 
 /** Every way of joining one alternative of each piece. A piece that would make too many becomes a hole. */
 export function concatenate(pieces: readonly Value[], source?: Source): Value {
-  let texts: Text[] = [{ kind: 'text', parts: [], sources: source ? [source] : NO_SOURCES }];
+  let texts: Text[] = [{ kind: 'text', parts: [], sources: source ? [source] : NO_SOURCES, family: undefined, pickedBy: undefined }];
   for (const piece of pieces) {
     let options = optionsOf(piece);
     if (options.length * texts.length > MAX_ALTERNATIVES) options = [options.find((atom) => atom.kind === 'unknown') ?? HOLE];
-    texts = texts.flatMap((text) =>
-      options.map((option) => extend(text, option, options.length > 1 && pieces.length > 1 && text.parts.length > 0)),
-    );
+    const isChoice = options.length > 1 && pieces.length > 1;
+    const longer: Text[] = [];
+    for (const text of texts) for (const option of options) longer.push(extend(text, option, isChoice && text.parts.length > 0));
+    texts = longer;
   }
   return texts.map((text) => (text.parts.every((part) => typeof part === 'string') ? asConstant(text) : text));
 }
@@ -38,6 +40,8 @@ function globOfParts(parts: Text['parts']): string {
 }
 
 function optionsOf(piece: Value): Value {
+  const [first] = piece;
+  if (piece.length === 1 && (isString(first) || (first.kind === 'unknown' && !first.declared))) return piece;
   const present = piece.length > 1 ? piece.filter((atom) => !isNullish(atom)) : piece;
   const options = present.flatMap((atom): Atom | Value => {
     if (atom.kind === 'unknown' && atom.declared?.every(({ kind }) => kind === 'constant' || kind === 'text'))
@@ -62,7 +66,7 @@ function extend(text: Text, atom: Atom, isOneOfSeveral: boolean): Text {
   }
   const sources =
     'sources' in atom && atom.sources.length > 0
-      ? [...new Set([...text.sources, ...atom.sources])].slice(0, MAX_SOURCES)
+      ? text.sources.concat(atom.sources.filter((source) => !text.sources.includes(source))).slice(0, MAX_SOURCES)
       : text.sources;
   const isTooLong = parts.length > MAX_PARTS || parts.some((part) => typeof part === 'string' && part.length > MAX_LENGTH);
   const own = isOneOfSeveral ? '*' : 'family' in atom ? atom.family : undefined;

@@ -198,15 +198,36 @@ export interface TypeValue extends Picked {
 /** More alternatives than this are as good as unknown. */
 export const MAX_ALTERNATIVES = 48;
 export const NO_SOURCES: readonly Source[] = [];
-export const UNKNOWN_VALUE: Value = [{ kind: 'unknown', name: '' }];
-export const CYCLE: Value = [{ kind: 'unknown', name: '', origin: 'cycle' }];
+export const UNKNOWN_VALUE: Value = unknown('');
+export const CYCLE: Value = unknown('', { origin: 'cycle' });
 
 export function constant(value: Primitive, sources = NO_SOURCES): Value {
-  return [{ kind: 'constant', value, sources }];
+  return [{ kind: 'constant', value, sources, family: undefined, pickedBy: undefined }];
 }
 
 export function unknown(name: string, facts?: Partial<Unknown>): Value {
-  return [{ kind: 'unknown', name, ...facts }];
+  return [hole(name, facts)];
+}
+
+/** Every field is written out: holes are read and copied more than anything else, and objects of one shape make that quick. */
+export function hole(name: string, facts?: Partial<Unknown>): Unknown {
+  return {
+    kind: 'unknown',
+    name,
+    path: facts?.path,
+    identity: facts?.identity,
+    origin: facts?.origin,
+    isOpen: facts?.isOpen,
+    varies: facts?.varies,
+    isPropertyName: facts?.isPropertyName,
+    declared: facts?.declared,
+    source: facts?.source,
+    ifList: facts?.ifList,
+    number: facts?.number,
+    shard: facts?.shard,
+    flaw: facts?.flaw,
+    pickedBy: undefined,
+  };
 }
 
 export function listOf(value: Value, source: ItemSource, name = ''): Value {
@@ -241,7 +262,7 @@ export function union(values: readonly Value[]): Value {
   if (values.length === 1 && values[0].length <= 1) return values[0];
   const atoms: Atom[] = [];
   for (const value of values) {
-    for (const atom of value) if (!atoms.some((other) => isSame(atom, other))) atoms.push(atom);
+    for (const atom of value) if (!includes(atoms, atom)) atoms.push(atom);
     if (atoms.length > MAX_ALTERNATIVES) return UNKNOWN_VALUE;
   }
   return atoms;
@@ -250,6 +271,11 @@ export function union(values: readonly Value[]): Value {
 /** Applies a step to each alternative. */
 export function each(value: Value, step: (atom: Atom) => Value): Value {
   return value.length === 1 ? step(value[0]) : union(value.map(step));
+}
+
+function includes(atoms: readonly Atom[], atom: Atom): boolean {
+  for (let at = 0; at < atoms.length; at++) if (isSame(atom, atoms[at])) return true;
+  return false;
 }
 
 function isSame(a: Atom, b: Atom): boolean {

@@ -6,7 +6,7 @@ import { settleNumber } from './numbers';
 import { truthOf } from './operators';
 import { withSource } from './text';
 import { castValue } from './types';
-import { constant, CYCLE, each, isBlank, union, type Atom, type Frame, type Item, type List, type Value } from './values';
+import { constant, CYCLE, each, isBlank, union, UNKNOWN_VALUE, type Atom, type Frame, type Item, type List, type Value } from './values';
 
 /** With more conditions than this around a list's pushes, all are taken to happen. */
 const MAX_CONDITIONS = 3;
@@ -34,7 +34,7 @@ function compute(ev: Evaluator, variable: Variable, version: Version | undefined
   value = settleNumber(value, assigned.length > 1);
   if (variable.pushes) value = withPushes(ev, value, variable, version, frame);
   if (variable.type) value = castValue(ev, value, variable.type, frame);
-  if (value.length === 0 || (isBlank(value) && !variable.owner)) value = union([value, [{ kind: 'unknown', name: '' }]]);
+  if (value.length === 0 || (isBlank(value) && !variable.owner)) value = union([value, UNKNOWN_VALUE]);
   return withSource(named(value, variable.name, `${variable.module.file}:${variable.start}`, !!frame?.args), variable);
 }
 

@@ -5,11 +5,21 @@ import type { CallSite, Class, ObjectLiteral, Summary } from '../summary/types';
 
 const MAX_NEIGHBOURS = 150;
 
-/** Nearby files that assign a property of this name: those that a module imports, two steps out, and those that import it. */
+/** Nearby files that assign a property of this name. */
 export function writersNear(ev: Evaluator, module: Summary, name: string): Summary[] {
   const { program } = ev;
   if (!/^[A-Za-z_$]/.test(name)) return [];
-  return ev.ask(module, `writers of ${name}`, 'look-up', [], () => {
+  return ev.ask(module, `writers of ${name}`, 'look-up', [], () =>
+    neighboursOf(ev, module)
+      .filter(program.mentioning([`.${name} =`], 'anywhere'))
+      .map((file) => program.summary(file)),
+  );
+}
+
+/** The files that a module imports, two steps out, and those that import it. */
+function neighboursOf(ev: Evaluator, module: Summary): string[] {
+  const { program } = ev;
+  return ev.ask(module, 'neighbours', 'look-up', [], () => {
     const imported = program.importsOf(module.file);
     const near = new Set([
       ...imported,
@@ -17,10 +27,7 @@ export function writersNear(ev: Evaluator, module: Summary, name: string): Summa
       ...program.importersOf(module.file).slice(0, MAX_NEIGHBOURS),
     ]);
     near.delete(module.file);
-    const writers = [...near].filter(
-      (file) => program.mentions(file, `.${name} =`, 'anywhere') && program.workspace.roleOf(file) !== 'test',
-    );
-    return writers.map((file) => program.summary(file));
+    return [...near].filter((file) => program.workspace.roleOf(file) !== 'test');
   });
 }
 
@@ -59,13 +66,13 @@ export function tableFunctions(ev: Evaluator, site: CallSite, path: string): Clo
   const { program } = ev;
   if (!/key/i.test(path) || !/redis|schema/i.test(path)) return [];
   const packageOf = (file: string): string | undefined => program.workspace.manifests.packagesOf(file)[0]?.folder;
-  return ev.ask(site, 'table functions', 'look-up', [], () => {
-    const home = packageOf(site.module.file);
+  const home = packageOf(site.module.file);
+  return ev.ask(program, `table functions ${site.name} ${home}`, 'look-up', [], () => {
     const files = program
       .filesWith('mentions-redis')
-      .filter((file) => packageOf(file) === home && /config|settings/i.test(file) && program.workspace.roleOf(file) !== 'test');
+      .filter((file) => /config|settings/i.test(file) && packageOf(file) === home && program.workspace.roleOf(file) !== 'test');
     const tables = files
-      .filter((file) => program.mentions(file, site.name))
+      .filter(program.mentioning([site.name]))
       .flatMap((file) => program.summary(file).tables.get(site.name) ?? []);
     return tables
       .flatMap((table) => ev.evaluate(table.properties.get(site.name)!, undefined))

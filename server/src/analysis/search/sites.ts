@@ -29,9 +29,10 @@ export function filesNaming(ev: Evaluator, { name, homes, isMember, className, i
   const { program } = ev;
   const found = new Map<string, NamedIn>();
   const isForTests = program.workspace.roleOf(homes[0].file) === 'test';
-  const builds = (file: string, built: string): boolean =>
-    (built ? [`new ${built}`, `extends ${built}`, `.${built}(`] : ['new', 'extends']).some((phrase) =>
-      program.mentions(file, phrase, 'anywhere'),
+  const building = (classes: string[]): ((file: string) => boolean) =>
+    program.mentioning(
+      classes.flatMap((built) => (built ? [`new ${built}`, `extends ${built}`, `.${built}(`] : ['new', 'extends'])),
+      'anywhere',
     );
   const pending = homes.map((module) => ({ module, names: [name], hops: 0, carries: isMember }));
   for (const { module, names: given, hops, carries } of pending) {
@@ -46,15 +47,15 @@ export function filesNaming(ev: Evaluator, { name, homes, isMember, className, i
         : names.filter((known) => module.exposed.has(known) || (hops > 0 && (carries || module.reexports.length > 0)));
     if (exported.length === 0 || hops >= MAX_HOPS) continue;
 
-    // What tests pass says nothing of production, and they are often half of a project.
-    const importers = program.importersOf(module.file).filter((file) => isForTests || program.workspace.roleOf(file) !== 'test');
-    for (const file of importers) {
-      const mayCarry = carries && className !== undefined && builds(file, className);
-      const isNamed = exported.some((known) =>
-        isConstructor ? builds(file, known === 'default' ? '' : known) : known === 'default' || program.mentions(file, known),
-      );
-      const isOnTheWay = mayCarry || (carries && className === undefined && importers.length <= FEW_IMPORTERS);
-      if (!isNamed && !isOnTheWay && !program.has(file, 'barrel')) continue;
+    const { importers, barrels } = importersOf(ev, module, isForTests);
+    const mayCarry = building(carries && className !== undefined ? [className] : []);
+    const isNamed = isConstructor
+      ? building(exported.map((known) => (known === 'default' ? '' : known)))
+      : exported.includes('default')
+        ? () => true
+        : program.mentioning(exported);
+    const isAnyOnTheWay = carries && className === undefined && importers.length <= FEW_IMPORTERS;
+    for (const file of importers.filter((each) => isAnyOnTheWay || isNamed(each) || mayCarry(each) || barrels.has(each))) {
       const importer = program.summary(file);
       const specifiers = exported.includes('default') ? specifiersFor(ev, importer, module.file) : [];
       const passesOn = carries && passedOn(ev, importer).includes(module.file);
@@ -65,14 +66,23 @@ export function filesNaming(ev: Evaluator, { name, homes, isMember, className, i
         carries: passesOn,
       });
       // Plain JavaScript hands objects to files that never import their class.
-      if (mayCarry && !/\.tsx?$/.test(file)) {
-        const receivers = program.importsOf(file).filter((other) => exported.some((known) => program.mentions(other, known)));
+      if (!/\.tsx?$/.test(file) && mayCarry(file)) {
+        const receivers = program.importsOf(file).filter(program.mentioning(exported));
         for (const other of receivers)
           pending.push({ module: program.summary(other), names: exported, hops: MAX_HOPS, carries: false });
       }
     }
   }
   return [...found.values()];
+}
+
+/** What tests pass says nothing of production, and they are often half of a project. */
+function importersOf(ev: Evaluator, module: Summary, withTests: boolean): { importers: string[]; barrels: Set<string> } {
+  const { program } = ev;
+  return ev.ask(module, withTests ? 'all importers' : 'importers', 'look-up', { importers: [], barrels: new Set<string>() }, () => {
+    const importers = program.importersOf(module.file).filter((file) => withTests || program.workspace.roleOf(file) !== 'test');
+    return { importers, barrels: new Set(importers.filter((file) => program.has(file, 'barrel'))) };
+  });
 }
 
 function withAliases(module: Summary, names: string[]): string[] {

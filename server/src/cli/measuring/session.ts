@@ -47,7 +47,7 @@ export async function withSession<T>(
 ): Promise<T> {
   const { LiveSession } = await import('../../engine/live/session');
   const root = existingPath(options.project);
-  const engine = options.code ? new Engine({ roots: [projectRoot(root)] }) : undefined;
+  const engine = options.code ? new Engine({ roots: [projectRoot(root)], pace: 'batch' }) : undefined;
   const session = new LiveSession(engine);
   try {
     if (connect) await withProgress('Connecting', () => connect(session));
