@@ -25,9 +25,15 @@ export function syntaxEntry(sources) {
   const used = new Set(sources.join().match(/(?<=\bts\s*\.)\w+/g));
   const members = [...table.matchAll(/(\w+): \(\) => (\w+)/g)].filter(([, name]) => used.has(name));
   // `sys` is the compiler's access to the machine, which parsing has no use for.
-  const parser = body.replace('var sys = (() => {', 'var sys = false && (() => {');
+  const parser = withoutUnusedMessages(body).replace('var sys = (() => {', 'var sys = false && (() => {');
   const exported = `export const ts = { ${members.map(([, name, local]) => `${name}: ${local}`).join(', ')} };`;
   return { contents: ['var __export = () => {};', parser, NODE_MEMBERS, exported].join('\n'), resolveDir: '.' };
+}
+
+/** The table of the whole compiler's messages is as big as the parser. */
+function withoutUnusedMessages(code) {
+  const used = new Set(code.match(/(?<=\bDiagnostics\.)\w+/g));
+  return code.replace(/^ {2}(\w+): diag\((?:\n {4}[^]*?\n {2}\).*|.*)\n/gm, (entry, name) => (used.has(name) ? entry : ''));
 }
 
 /** Points ts-morph at the cut bundle. The walker's kinds of node become numbers, so that its switches jump and do not search. */

@@ -1,11 +1,12 @@
 import { cached } from '../model/collections';
 import type { Config } from '../model/config';
 import { hasTrait, type Trait } from './traits';
-import { hashesOfWords, WordFilter } from './word-filter';
+import { hashesOfWords, isWordCharacter, WordFilter } from './word-filter';
 
 /** More than the longest name that is searched for, with the text around it that decides a match. */
 const WORD_MARGIN = 120;
-const SEARCHES_BEFORE_FILTERING = 6;
+const SEARCHES_BEFORE_FILTERING = 12;
+const AFTER_USE = /\s{0,20}[(,}:)<]| as /y;
 
 export type Where = 'in use' | 'anywhere';
 
@@ -89,8 +90,8 @@ export class TextIndex {
   /** Searches are for whole words. An everyday one is `in use` only as a member, a call or an item of a list. */
   search(word: string, where: Where): Search {
     return cached(this.searches[where], word, () => {
-      let pattern: RegExp | undefined;
-      const test = (text: string): boolean => text.includes(word) && (pattern ??= patternFor(word, where)).test(text);
+      const isEveryday = where === 'in use' && /^[a-z]+$/.test(word);
+      const test = (text: string): boolean => holdsWord(text, word, isEveryday);
       return { question: `${where}: ${word}`, word, hashes: hashesOfWords(word), test, verdicts: new Map() };
     });
   }
@@ -110,10 +111,15 @@ export class TextIndex {
   }
 }
 
-function patternFor(word: string, where: Where): RegExp {
-  const whole = word.replace(/[^\w ]/g, '\\$&').replace(/^(?=\w)|(?<=\w)$/g, '\\b');
-  const isEveryday = where === 'in use' && /^[a-z]+$/.test(word);
-  return new RegExp(isEveryday ? `\\.${whole}|${whole}(?:\\s{0,20}[(,}:)<]| as )` : whole);
+/** There are thousands of words to search for, and compiling an expression for each would take longer than the searches. */
+function holdsWord(text: string, word: string, mustBeInUse: boolean): boolean {
+  const splitsWord = (at: number): boolean => isWordCharacter(text.charCodeAt(at - 1)) && isWordCharacter(text.charCodeAt(at));
+  for (let at = word ? text.indexOf(word) : -1; at >= 0; at = text.indexOf(word, at + 1)) {
+    if (splitsWord(at) || splitsWord(at + word.length)) continue;
+    AFTER_USE.lastIndex = at + word.length;
+    if (!mustBeInUse || text[at - 1] === '.' || AFTER_USE.test(text)) return true;
+  }
+  return word === '';
 }
 
 /** The stretch that differs between two texts, as it was and as it is, with some text on each side. */

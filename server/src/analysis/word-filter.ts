@@ -1,11 +1,15 @@
 const IS_WORD_CHARACTER = Uint8Array.from({ length: 128 }, (_, code) => Number(/\w/.test(String.fromCharCode(code))));
 
+export function isWordCharacter(code: number): boolean {
+  return code < 128 && IS_WORD_CHARACTER[code] === 1;
+}
+
 /** Calls back with a hash of each run of word characters. It cuts out no strings, which is what makes it quick. */
 function forEachWord(text: string, visit: (hash: number) => void): void {
   let hash = 0;
   for (let at = 0; at <= text.length; at++) {
     const code = at < text.length ? text.charCodeAt(at) : 0;
-    if (code < 128 && IS_WORD_CHARACTER[code]) {
+    if (isWordCharacter(code)) {
       hash = (hash * 31 + code) & 0xffffff;
     } else if (hash !== 0) {
       visit(hash);

@@ -18,7 +18,8 @@ const ELEMENTS: Record<string, [one: string, many: string]> = {
 
 /** `1,204` */
 export function formatCount(count: number): string {
-  return Math.round(count).toLocaleString('en-US');
+  // `toLocaleString` would first load its locale data, which takes longer than printing a whole report.
+  return String(Math.round(count)).replace(/\B(?=(?:\d{3})+$)/g, ',');
 }
 
 /** `1 key`, `1,204 keys` */

@@ -13,7 +13,8 @@ export class ImportGraph {
   update(file: string, text: string, resolver: Resolver): string[] {
     const before = this.importsOf(file);
     const targets = new Set<string>();
-    for (const [, written, continued] of text.matchAll(IMPORT)) {
+    for (let found = IMPORT.exec(text); found; found = IMPORT.exec(text)) {
+      const { 1: written, 2: continued } = found;
       const specifier = continued ? `${written}*` : written.includes('${') ? written.replace(/\$\{.*\}/, '*') : written;
       const target = resolver.resolve(file, specifier);
       if (target) targets.add(target);

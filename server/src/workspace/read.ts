@@ -1,8 +1,10 @@
 import { readFileSync, statSync } from 'node:fs';
 
+const UTF8 = { encoding: 'utf8' } as const;
+
 /** A file's text without its byte-order mark. */
 export function readText(path: string): string {
-  return readFileSync(path, 'utf8').replace(/^\uFEFF/, '');
+  return readFileSync(path, UTF8).replace(/^\uFEFF/, '');
 }
 
 export function exists(path: string): boolean {

@@ -130,6 +130,7 @@ export function candidateSites(ev: Evaluator, module: Summary): CallSite[] {
 function isOnContainer(site: CallSite): boolean {
   const receiver = receiverOf(site);
   const isContainer = (value: Expr): boolean =>
-    value.kind === 'array' || (value.kind === 'call' && value.callee.kind === 'global' && /^(?:Map|Set|WeakMap)$/.test(value.name));
+    value.kind === 'array' ||
+    (value.kind === 'call' && value.callee.kind === 'global' && /^(?:Map|Set|WeakMap)$/.test(value.name));
   return receiver?.kind === 'reference' && receiver.variable.values.length > 0 && receiver.variable.values.every(isContainer);
 }

@@ -1,5 +1,5 @@
 // What names suggest. They decide only where following the value finds nothing.
-import type { Atom, Unknown, Value } from './values';
+import { hole, type Atom, type Unknown, type Value } from './values';
 
 const TIME =
   /(?:^|_|[a-z](?=[A-Z]))(?:today|day|date|hour|minute|week|month|year|window|period)(?:Key|Str|String|Bucket|Start)?$/i;
@@ -32,11 +32,9 @@ export function named(value: Value, name: string, identity?: string, keepsName =
   if (!value.some((atom) => atom.kind === 'unknown')) return value;
   return value.map((atom): Atom => {
     if (atom.kind !== 'unknown' || atom.origin === 'cycle') return atom;
-    return {
-      ...atom,
-      name: (keepsName && atom.identity && atom.name) || name,
-      identity: atom.identity ?? identity,
-      origin: atom.origin ?? (atom.number || atom.shard ? undefined : originOfName(name)),
-    };
+    const renamed = hole((keepsName && atom.identity && atom.name) || name, atom);
+    renamed.identity ??= identity;
+    if (!atom.number && !atom.shard) renamed.origin ??= originOfName(name);
+    return renamed;
   });
 }

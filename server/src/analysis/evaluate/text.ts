@@ -19,7 +19,9 @@ const [HOLE] = UNKNOWN_VALUE as Unknown[];
 
 /** Every way of joining one alternative of each piece. A piece that would make too many becomes a hole. */
 export function concatenate(pieces: readonly Value[], source?: Source): Value {
-  let texts: Text[] = [{ kind: 'text', parts: [], sources: source ? [source] : NO_SOURCES, family: undefined, pickedBy: undefined }];
+  let texts: Text[] = [
+    { kind: 'text', parts: [], sources: source ? [source] : NO_SOURCES, family: undefined, pickedBy: undefined },
+  ];
   for (const piece of pieces) {
     let options = optionsOf(piece);
     if (options.length * texts.length > MAX_ALTERNATIVES) options = [options.find((atom) => atom.kind === 'unknown') ?? HOLE];

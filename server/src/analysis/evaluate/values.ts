@@ -226,7 +226,7 @@ export function hole(name: string, facts?: Partial<Unknown>): Unknown {
     number: facts?.number,
     shard: facts?.shard,
     flaw: facts?.flaw,
-    pickedBy: undefined,
+    pickedBy: facts?.pickedBy,
   };
 }
 

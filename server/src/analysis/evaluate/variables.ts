@@ -6,7 +6,19 @@ import { settleNumber } from './numbers';
 import { truthOf } from './operators';
 import { withSource } from './text';
 import { castValue } from './types';
-import { constant, CYCLE, each, isBlank, union, UNKNOWN_VALUE, type Atom, type Frame, type Item, type List, type Value } from './values';
+import {
+  constant,
+  CYCLE,
+  each,
+  isBlank,
+  union,
+  UNKNOWN_VALUE,
+  type Atom,
+  type Frame,
+  type Item,
+  type List,
+  type Value,
+} from './values';
 
 /** With more conditions than this around a list's pushes, all are taken to happen. */
 const MAX_CONDITIONS = 3;

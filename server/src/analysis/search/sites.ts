@@ -79,10 +79,16 @@ export function filesNaming(ev: Evaluator, { name, homes, isMember, className, i
 /** What tests pass says nothing of production, and they are often half of a project. */
 function importersOf(ev: Evaluator, module: Summary, withTests: boolean): { importers: string[]; barrels: Set<string> } {
   const { program } = ev;
-  return ev.ask(module, withTests ? 'all importers' : 'importers', 'look-up', { importers: [], barrels: new Set<string>() }, () => {
-    const importers = program.importersOf(module.file).filter((file) => withTests || program.workspace.roleOf(file) !== 'test');
-    return { importers, barrels: new Set(importers.filter((file) => program.has(file, 'barrel'))) };
-  });
+  return ev.ask(
+    module,
+    withTests ? 'all importers' : 'importers',
+    'look-up',
+    { importers: [], barrels: new Set<string>() },
+    () => {
+      const importers = program.importersOf(module.file).filter((file) => withTests || program.workspace.roleOf(file) !== 'test');
+      return { importers, barrels: new Set(importers.filter((file) => program.has(file, 'barrel'))) };
+    },
+  );
 }
 
 function withAliases(module: Summary, names: string[]): string[] {

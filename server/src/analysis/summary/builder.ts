@@ -14,7 +14,8 @@ export interface Slot {
 
 const SHARDING = /shard/i;
 
-export type Changes = Map<Slot, Version>;
+export type Changes = ReadonlyMap<Slot, Version>;
+export const NO_CHANGES: Changes = new Map();
 
 /** The state of the walk over one file: scopes, the current value of each variable, and what surrounds the code. */
 export class Builder {
@@ -23,7 +24,8 @@ export class Builder {
   loop?: Loop;
   /** The name of the variable or property whose value is being read. */
   naming?: string;
-  private scopes: Map<string, Slot>[] = [new Map()];
+  /** Most blocks declare nothing, and get no map. */
+  private readonly scopes: (Map<string, Slot> | undefined)[] = [undefined];
   private functionScope = 0;
   private readonly journal: [Slot, Version][] = [];
 
@@ -36,13 +38,8 @@ export class Builder {
     return node.getStart(this.source);
   }
 
-  /** Spares a scan over leading comments: a name's start follows from its end. */
-  nameStart(name: ts.Identifier | ts.PrivateIdentifier): number {
-    return name.end - name.text.length;
-  }
-
   inScope<T>(walk: () => T): T {
-    this.scopes.push(new Map());
+    this.scopes.push(undefined);
     const result = walk();
     this.scopes.pop();
     return result;
@@ -67,34 +64,43 @@ export class Builder {
   }
 
   declare(name: ts.Identifier, how: 'const' | 'let' | 'var'): Slot {
-    const scope = this.scopes[how === 'var' ? this.functionScope : this.scopes.length - 1];
-    let slot = scope.get(name.text);
+    const scope = (this.scopes[how === 'var' ? this.functionScope : this.scopes.length - 1] ??= new Map<string, Slot>());
+    const { text, end } = name;
+    let slot = scope.get(text);
     if (!slot) {
       const { module, fn: owner } = this;
-      const start = this.nameStart(name);
-      const variable: Variable = { kind: 'variable', module, start, end: name.end, name: name.text, owner, values: [], reads: 0 };
+      const variable: Variable = {
+        kind: 'variable',
+        module,
+        start: end - text.length,
+        end,
+        name: text,
+        owner,
+        values: [],
+        reads: 0,
+      };
       slot = { variable, current: how === 'const' ? undefined : { values: [] }, loop: this.loop, guard: this.guard };
-      scope.set(name.text, slot);
-      if (SHARDING.test(name.text)) module.sharding.push(variable);
+      scope.set(text, slot);
+      if (SHARDING.test(text)) module.sharding.push(variable);
     }
     return slot;
   }
 
   lookUp(name: string): Slot | undefined {
     for (let depth = this.scopes.length - 1; depth >= 0; depth--) {
-      const slot = this.scopes[depth].get(name);
+      const slot = this.scopes[depth]?.get(name);
       if (slot) return slot;
     }
     return undefined;
   }
 
-  reference(name: ts.Identifier): Expr {
-    const slot = this.lookUp(name.text);
-    if (!slot) return { kind: 'global', name: name.text };
+  reference({ text, end }: ts.Identifier): Expr {
+    const slot = this.lookUp(text);
+    if (!slot) return { kind: 'global', name: text };
     const { variable } = slot;
     variable.reads++;
     const version = variable.owner === this.fn ? slot.current : undefined;
-    return { kind: 'reference', module: this.module, start: this.nameStart(name), end: name.end, variable, version };
+    return { kind: 'reference', module: this.module, start: end - text.length, end, variable, version };
   }
 
   assign(slot: Slot, value: Expr): void {
@@ -117,7 +123,8 @@ export class Builder {
     if (test) this.guard = { test, holds, parent: guard };
     walk();
     this.guard = guard;
-    const changes: Changes = new Map();
+    if (this.journal.length === mark) return NO_CHANGES;
+    const changes = new Map<Slot, Version>();
     for (const [slot, earlier] of this.journal.splice(mark).reverse()) {
       if (!changes.has(slot)) changes.set(slot, slot.current!);
       slot.current = earlier;
@@ -127,6 +134,7 @@ export class Builder {
 
   /** Joins branches: each variable that one of them changed may now have the value from any. */
   merge(test: Expr | undefined, branches: Changes[]): void {
+    if (branches.every((changes) => changes === NO_CHANGES)) return;
     for (const slot of new Set(branches.flatMap((changes) => [...changes.keys()]))) {
       const options = branches.map((changes) => this.versionOf(slot, changes.get(slot)));
       this.advance(slot, { values: [{ kind: 'choice', options, test: branches.length === 2 ? test : undefined }] });

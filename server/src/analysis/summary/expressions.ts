@@ -1,7 +1,7 @@
 import { ts } from 'ts-morph';
 import { append } from '../../model/collections';
 import { assignTo } from './assignments';
-import type { Builder } from './builder';
+import { NO_CHANGES, type Builder } from './builder';
 import { callExpression } from './call-sites';
 import { classExpression } from './classes';
 import { functionExpression } from './functions';
@@ -229,7 +229,7 @@ function binary(b: Builder, node: ts.BinaryExpression): Expr {
   let right = UNKNOWN;
   if (operator === '&&' || operator === '||' || operator === '??') {
     const changes = b.branch(left, operator === '&&', () => (right = expression(b, node.right)));
-    if (changes.size > 0) b.merge(undefined, [changes, new Map()]);
+    b.merge(undefined, [changes, NO_CHANGES]);
   } else {
     right = expression(b, node.right);
   }

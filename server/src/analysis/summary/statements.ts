@@ -1,6 +1,6 @@
 import { ts } from 'ts-morph';
 import { bindPattern, declarePattern } from './assignments';
-import type { Builder, Changes } from './builder';
+import { NO_CHANGES, type Builder, type Changes } from './builder';
 import { classExpression } from './classes';
 import { expression, namedExpression, propertyName } from './expressions';
 import { functionExpression } from './functions';
@@ -134,7 +134,7 @@ function tryStatement(b: Builder, node: ts.TryStatement): boolean {
         handlerLeaves = statement(b, catchClause.block);
       }),
     );
-    b.merge(undefined, [changes, new Map()]);
+    b.merge(undefined, [changes, NO_CHANGES]);
   }
   if (node.finallyBlock) statement(b, node.finallyBlock);
   return leaves && handlerLeaves;
@@ -155,5 +155,5 @@ function switchStatement(b: Builder, node: ts.SwitchStatement): void {
     if (test && leaves) b.guard = { test, holds: false, parent: b.guard, isAfterExit: true };
     return changes;
   });
-  b.merge(undefined, [...branches, new Map()]);
+  b.merge(undefined, [...branches, NO_CHANGES]);
 }

@@ -117,7 +117,9 @@ export function startWithComments(node: ts.Node): number {
 export function commentsIn(source: ts.SourceFile, start: number, end: number): string[] {
   if (!/\/[/*]/.test(source.text.slice(start, end))) return [];
   // What looks like a comment inside a literal is none.
-  const literals = find(nodeAround(source, start, end), isLiteralText).filter((node) => node.end > start && node.getStart() < end);
+  const literals = find(nodeAround(source, start, end), isLiteralText).filter(
+    (node) => node.end > start && node.getStart() < end,
+  );
   const gapStarts = [start, ...literals.map((node) => node.end)];
   const gaps = gapStarts.map((from, index) => source.text.slice(from, literals[index]?.getStart() ?? end));
   return gaps.flatMap((gap) => gap.match(/\/\/.*|\/\*[^]*?\*\//g) ?? []);
