@@ -1,3 +1,4 @@
+import { haveSameItems } from '../model/collections';
 import type { Problem } from '../model/finding';
 import { ImportGraph } from '../workspace/import-graph';
 import type { Workspace } from '../workspace/workspace';
@@ -16,6 +17,7 @@ export class Program {
   private readonly graph = new ImportGraph();
   private readonly index = new TextIndex((file) => this.workspace.configs.of(file));
   private readonly inputs: Record<InputKind, Map<string, Cell>> = { summary: new Map(), imports: new Map(), text: new Map() };
+  private readonly commands = { names: new Set<string>(), input: new Cell() };
 
   constructor(
     public workspace: Workspace,
@@ -89,6 +91,18 @@ export class Program {
     const searches = words.map((word) => this.index.search(word, where));
     for (const { question } of searches) this.note('text', question);
     return (file) => searches.some((search) => this.index.finds(search, file));
+  }
+
+  /** The names of the commands that the workspace defines. Every call depends on them, but few on the definitions. */
+  commandNames(): ReadonlySet<string> {
+    this.memo.read(this.commands.input);
+    return this.commands.names;
+  }
+
+  setCommandNames(names: string[]): void {
+    if (haveSameItems([...this.commands.names], names)) return;
+    this.memo.invalidate(this.commands.input);
+    this.commands.names = new Set(names);
   }
 
   /** The files that could not be read, or that bear on Redis and could not be analysed. */

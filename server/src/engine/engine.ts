@@ -110,7 +110,7 @@ export class Engine {
     const facts = isCurrent ? latest.facts : await this.factsOf(workspace, buffers);
     const keyMap = isCurrent
       ? latest.keyMap
-      : new WorkspaceKeyMap(facts.calls, facts.shardIndexes, (file) => workspace.configs.of(file).keyPrefix);
+      : new WorkspaceKeyMap(facts, (file) => workspace.configs.of(file).keyPrefix, latest?.keyMap);
     return (this.latest = new WorkspaceAnalysis(workspace, facts, keyMap, this.measurements, buffers));
   }
 

@@ -1,15 +1,26 @@
 import { suitableFixes } from '../fixes/suitable';
 import type { WorkspaceKeyMap } from '../keymap/key-map';
 import type { Analysis } from '../model/analysis';
-import { append, cached, groupBy } from '../model/collections';
+import type { Call } from '../model/call';
+import { append, cached, groupBy, perObject } from '../model/collections';
 import type { Config } from '../model/config';
 import type { Facts, SuppressionComment } from '../model/facts';
 import type { Finding, Problem } from '../model/finding';
-import type { KeyEntry } from '../model/key-map';
+import type { KeyEntry, Use } from '../model/key-map';
 import { contains, type Location } from '../model/location';
 import type { KeyMeasurement, Measurements } from '../model/measurement';
 import { findingsIn } from '../rules/run';
 import type { Workspace } from '../workspace/workspace';
+
+/** Where the keys of one file's calls are written or named, by the file of that place. */
+const placesOfKeys = perObject((calls: readonly Call[]) => {
+  const places = new Map<string, (Use & { at: Location })[]>();
+  for (const call of calls) {
+    for (const key of call.role === 'relay' ? [] : call.keys)
+      for (const at of key.pattern.literals.concat(key.pattern.mentions)) append(places, at.file, { at, call, key });
+  }
+  return places;
+});
 
 /** Facts and measurements at one moment. Findings are worked out for each file when first asked for. */
 export class WorkspaceAnalysis implements Analysis {
@@ -33,20 +44,16 @@ export class WorkspaceAnalysis implements Analysis {
   findings(file?: string): Finding[] {
     if (file !== undefined) return cached(this.findingsByFile, file, () => this.judge(file));
     const { calls, shardIndexes, suppressions } = this.facts;
-    const files = new Set([...calls, ...shardIndexes, ...suppressions].map(({ at }) => at.file));
+    const files = new Set([...calls.keys(), ...[...shardIndexes, ...suppressions].map(({ at }) => at.file)]);
     return [...files].sort().flatMap((each) => this.findings(each));
   }
 
   keyAt(file: string, offset: number): { at: Location; entries: KeyEntry[] } | undefined {
     const hits: { at: Location; entry: KeyEntry }[] = [];
-    for (const call of this.keyMap.calls) {
-      for (const key of call.role === 'relay' ? [] : call.keys) {
-        for (const places of [key.pattern.literals, key.pattern.mentions]) {
-          for (const at of places) {
-            const entry = contains(at, file, offset) && this.keyMap.entryOf(call, key);
-            if (entry) hits.push({ at, entry });
-          }
-        }
+    for (const calls of this.facts.calls.values()) {
+      for (const { at, call, key } of placesOfKeys(calls).get(file) ?? []) {
+        const entry = contains(at, file, offset) && this.keyMap.entryOf(call, key);
+        if (entry) hits.push({ at, entry });
       }
     }
     const width = ({ at }: (typeof hits)[number]): number => at.end - at.start;

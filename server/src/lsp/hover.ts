@@ -16,7 +16,7 @@ const ANALYSIS_MS = 100;
 const ANSWER_MS = 400;
 const MAX_KEYS = 3;
 
-const loneEngine = perObject<TextDocument, Engine, []>(() => new Engine({ roots: [], cache: false }));
+const loneEngine = perObject<TextDocument, Engine>(() => new Engine({ roots: [], cache: false }));
 
 export async function hover(editor: Editor, project: Project, live: LiveSession, params: HoverParams): Promise<Hover | null> {
   const started = performance.now();

@@ -21,17 +21,25 @@ export function uniqueBy<V>(values: Iterable<V>, keyOf: (value: V) => unknown): 
 export function cached<K, V>(
   map: { get(key: K): V | undefined; has(key: K): boolean; set(key: K, value: V): unknown },
   key: K,
-  make: () => V,
+  make: (key: K) => V,
 ): V {
   let value = map.get(key);
-  if (value === undefined && !map.has(key)) map.set(key, (value = make()));
+  if (value === undefined && !map.has(key)) map.set(key, (value = make(key)));
   return value as V;
 }
 
 /** Remembers what a function gives for each object, for as long as the object lives. */
-export function perObject<K extends object, V, Rest extends unknown[]>(
-  compute: (key: K, ...rest: Rest) => V,
-): (key: K, ...rest: Rest) => V {
+export function perObject<K extends object, V>(compute: (key: K) => V): (key: K) => V {
   const known = new WeakMap<K, V>();
-  return (key, ...rest) => cached(known, key, () => compute(key, ...rest));
+  return (key) => cached(known, key, compute);
+}
+
+/** The same for each pair of objects, for as long as both live. */
+export function perPair<A extends object, B extends object, V>(compute: (first: A, second: B) => V): (first: A, second: B) => V {
+  const withSecond = perObject((second: B) => perObject((first: A) => compute(first, second)));
+  return (first, second) => withSecond(second)(first);
+}
+
+export function haveSameItems<T>(a: readonly T[], b: readonly T[], isSame: (a: T, b: T) => boolean = Object.is): boolean {
+  return a === b || (a.length === b.length && a.every((item, at) => isSame(item, b[at])));
 }

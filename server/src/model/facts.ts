@@ -12,7 +12,8 @@ export interface SuppressionComment {
 
 /** All that the analysis learns from a workspace's text. It is plain data, so a later run can read it from the cache. */
 export interface Facts {
-  calls: Call[];
+  /** By file, in file order. */
+  calls: ReadonlyMap<string, readonly Call[]>;
   shardIndexes: ShardIndex[];
   suppressions: SuppressionComment[];
   problems: Problem[];

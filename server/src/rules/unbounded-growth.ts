@@ -1,6 +1,6 @@
 import { besideCall, expires, functionOf } from '../keymap/entries';
 import type { Call } from '../model/call';
-import { groupBy, perObject } from '../model/collections';
+import { groupBy, perObject, perPair } from '../model/collections';
 import type { KeyEntry, KeyMap, Use } from '../model/key-map';
 import { holesOf, scopeOf } from '../model/key-pattern';
 import { cite } from '../model/location';
@@ -47,7 +47,7 @@ export const unboundedGrowth: Rule = {
 };
 
 /** The calls of a file that give a key an expiry, by function. */
-const expiringIn = perObject((calls: readonly Call[], keyMap: KeyMap): Map<string, Use[]> => {
+const expiringIn = perPair((calls: readonly Call[], keyMap: KeyMap): Map<string, Use[]> => {
   const uses = calls.flatMap((call) =>
     call.role === 'owner' && call.keys[0] && keyMap.entryOf(call, call.keys[0]) ? { call, key: call.keys[0] } : [],
   );

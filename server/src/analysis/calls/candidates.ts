@@ -8,7 +8,6 @@ import type { Atom } from '../evaluate/values';
 import { filesNaming } from '../search/sites';
 import { involves, nameOf, receiverOf } from '../summary/names';
 import { ANY_PROPERTY, type CallSite, type Expr, type Summary } from '../summary/types';
-import { customCommands } from './sent';
 
 /** The files whose own text shows that they may call a client. */
 export function namedFiles(ev: Evaluator): string[] {
@@ -16,12 +15,11 @@ export function namedFiles(ev: Evaluator): string[] {
   return ev.ask(program, 'named files', 'look-up', [], () => {
     const isApplicable = (file: string): boolean =>
       program.workspace.roleOf(file) !== 'test' || program.has(file, 'names-client');
-    const custom = [...customCommands(ev).keys()];
     return [
       ...program.filesWith('may-call', 'mentions-redis').filter(isApplicable),
       ...program.filesWith('calls-distinctive'),
       ...program.filesWith('configured'),
-      ...program.filesWith('mentions-redis').filter((file) => custom.some((name) => program.mentions(file, name))),
+      ...program.filesWith('mentions-redis').filter(program.mentioning([...program.commandNames()])),
     ];
   });
 }
@@ -109,7 +107,7 @@ function givesClient(ev: Evaluator, atom: Atom): boolean {
 export function candidateSites(ev: Evaluator, module: Summary): CallSite[] {
   const { clients, wrappers } = ev.program.workspace.configs.of(module.file);
   const isConfigured = clients.length + wrappers.length > 0;
-  const custom = customCommands(ev);
+  const custom = ev.program.commandNames();
   const isMethod = (name: string): boolean => !!commandOfMethod(name) || RAW_METHODS.test(name) || custom.has(name);
   const own = [...module.calls].flatMap(([name, sites]) => {
     if (wrappers.some((wrapper) => `.${wrapper.name}`.endsWith(`.${name}`))) return sites;

@@ -5,9 +5,18 @@ import { memberOf } from '../evaluate/members';
 import { isNullish, isString, type ClientValue, type Value } from '../evaluate/values';
 import { locate } from '../../model/location';
 import { patternsOf } from './patterns';
+import { clientCallAt, type ClientCall } from './sent';
 
 /** One account of all the clients that a call may be on. */
-export function clientFacts(ev: Evaluator, all: ClientValue[], file: string): Client {
+export function clientFacts(ev: Evaluator, direct: ClientCall): Client {
+  const { site } = direct;
+  // The call is asked for again, so that this answer is forgotten with that one.
+  return ev.ask<Client>(site, 'client', 'look-up', { dialect: 'unknown', cluster: 'no' }, () =>
+    accountOf(ev, (clientCallAt(ev, site) ?? direct).clients, site.module.file),
+  );
+}
+
+function accountOf(ev: Evaluator, all: ClientValue[], file: string): Client {
   const known = all.filter(({ dialect }) => dialect !== 'unknown');
   const clients = known.length > 0 ? known : all;
   const { dialect, major } = clients[0];
@@ -25,7 +34,18 @@ export function clientFacts(ev: Evaluator, all: ClientValue[], file: string): Cl
   };
 }
 
-function prefixOf(ev: Evaluator, { built, dialect }: ClientValue): KeyPattern | undefined {
+function prefixOf(ev: Evaluator, client: ClientValue): KeyPattern | undefined {
+  const { built, dialect } = client;
+  // Built outside any particular run, it is the same for every call on it.
+  const isFixed = built?.args.every(
+    (argument, at) => 'expr' in argument && !argument.frame && argument.expr === built.site.args[at],
+  );
+  return isFixed && built!.args.length === built!.site.args.length
+    ? ev.ask(built!.site, `prefix ${dialect}`, 'look-up', undefined, () => findPrefix(ev, client))
+    : built && findPrefix(ev, client);
+}
+
+function findPrefix(ev: Evaluator, { built, dialect }: ClientValue): KeyPattern | undefined {
   const name = dialect === 'node-redis-legacy' ? 'prefix' : 'keyPrefix';
   const objectsIn = (value: Value): Value => value.filter((atom) => atom.kind === 'object' && atom.node.typeName === undefined);
   const given = objectsIn(built?.args.flatMap((argument) => ev.argument(argument)) ?? []);

@@ -1,5 +1,7 @@
 // Works out what makes a call run: a request, a polling loop, or neither.
-import type { Reach } from '../../model/call';
+import type { Call, Reach } from '../../model/call';
+import { perObject } from '../../model/collections';
+import { isTelling, scopeOf } from '../../model/key-pattern';
 import type { Evaluator } from '../evaluate/evaluator';
 import { onlyNumber } from '../evaluate/values';
 import { callersOf, filesUsing, isFunction } from '../search/callers';
@@ -10,7 +12,7 @@ import { guardsOf } from './guards';
 import { handlerOf, isOccasional, isSeldomCalled, registeredBy, type Handler } from './handlers';
 
 /** How far to look for a handler, and for a loop alone. */
-export const REACH_DEPTH = { request: 3, polling: 1 } as const;
+const REACH_DEPTH = { request: 3, polling: 1 } as const;
 /** Further from its handler than this, a call is likely on a branch that few requests take. */
 const NEAR = 2;
 const TRAFFIC: Reach['traffic'][] = [undefined, 'seldom', 'occasional', 'routine'];
@@ -29,10 +31,30 @@ interface Step {
   isConditional: boolean;
 }
 
-export function reachOf(ev: Evaluator, origin: CallSite, depth: number): Reach {
-  return ev.ask<Reach>(origin, `reach ${depth}`, 'look-up', { request: 'unknown' }, () =>
-    new ReachSearch(ev, origin, depth).run(),
+/** Looking for handlers reads many files, so it is done only for calls that a rule could flag for it. */
+function depthFor(call: Call): number {
+  if (call.role !== 'owner' || call.fileRole === 'test' || call.fileRole === 'script') return 0;
+  const isShared = call.keys.some(
+    ({ pattern, access }) =>
+      (access === 'read' || access === 'write') && isTelling(pattern.glob) && scopeOf(pattern) === 'shared',
   );
+  const mayBeHot = isShared && !call.guards.includes('local-cache') && !/^(?:P?SETEX|SETNX|SET|EVAL\w*)$/.test(call.command);
+  if (mayBeHot || call.command === 'SCAN') return REACH_DEPTH.request;
+  return call.extent && call.extent !== 'bounded' ? REACH_DEPTH.polling : 0;
+}
+
+const searchFor = perObject((call: Call) => ({ depth: depthFor(call), reached: call }));
+
+/** The same object as last time, for as long as the call and its reach are. */
+export function withReach(ev: Evaluator, call: Call, site: CallSite): Call {
+  const search = searchFor(call);
+  const { depth } = search;
+  if (depth === 0) return call;
+  const reach = ev.ask<Reach>(site, `reach ${depth}`, 'look-up', { request: 'unknown' }, () =>
+    new ReachSearch(ev, site, depth).run(),
+  );
+  if (search.reached.reach !== reach) search.reached = { ...call, reach };
+  return search.reached;
 }
 
 /** Inside an `if`, as against merely after an early return. */

@@ -6,21 +6,20 @@ import { argumentsOf } from '../evaluate/calling';
 import { UNIDENTIFIED_CLIENT } from '../evaluate/clients';
 import type { Evaluator } from '../evaluate/evaluator';
 import { flatten, itemsOf, itemsOfArguments } from '../evaluate/lists';
-import { memberOf } from '../evaluate/members';
 import {
   constant,
   isNullish,
   listOf,
-  onlyNumber,
+  stringsIn,
   type Argument,
   type Atom,
   type ClientValue,
   type Frame,
-  type Value,
 } from '../evaluate/values';
 import { calleeOf } from '../search/callers';
 import { involves, nameOf, pathOf, receiverOf } from '../summary/names';
 import { ANY_PROPERTY, type CallSite, type Expr } from '../summary/types';
+import { customCommands } from './custom-commands';
 
 /** A call on a client. */
 export interface ClientCall {
@@ -167,7 +166,8 @@ export function sentBy(ev: Evaluator, call: ClientCall, frame: Frame | undefined
   return methods.flatMap((method): Sent[] => {
     if (script) return /^(?:eval|exec)/.test(method) ? [{ command: 'EVAL', args: [{ value: script }, ...args], form }] : [];
     if (namespace) return [{ command: namespace + method.toUpperCase(), args, form }];
-    const custom = customCommands(ev).get(method.replace(/Buffer$/, ''));
+    const name = method.replace(/Buffer$/, '');
+    const custom = ev.program.commandNames().has(name) && customCommands(ev).get(name);
     if (custom) return [{ command: 'EVALSHA', args: [...custom, ...args], form: 'custom' }];
     if (RAW_METHODS.test(method)) return rawCommands(ev, args);
     if (Object.hasOwn(OPENS_BATCH, method))
@@ -175,11 +175,6 @@ export function sentBy(ev: Evaluator, call: ClientCall, frame: Frame | undefined
     const [command, subcommand] = commandOfMethod(method) ?? [];
     return command ? [{ command, args: subcommand ? [{ value: constant(subcommand) }, ...args] : args, form }] : [];
   });
-}
-
-function stringsIn(value: Value): string[] {
-  const options = value.flatMap((atom) => (atom.kind === 'unknown' && atom.declared) || atom);
-  return options.flatMap((atom) => (atom.kind === 'constant' && typeof atom.value === 'string' ? atom.value : []));
 }
 
 function rawCommands(ev: Evaluator, args: Argument[]): Sent[] {
@@ -194,30 +189,4 @@ function rawCommands(ev: Evaluator, args: Argument[]): Sent[] {
     .map(({ value, many }): Argument => ({ value: many ? listOf(value, many.source, many.name) : value }));
   const names = stringsIn(items[at]?.value ?? []).filter((name) => isCommand(name) || /^\w+\.\w+$/.test(name));
   return names.map((name) => ({ command: name.toUpperCase(), args: rest, form: 'raw' }));
-}
-
-/** Commands added by `defineCommand` or a `scripts` option, each as the arguments that EVAL would take before the call's own. */
-export function customCommands(ev: Evaluator): Map<string, Argument[]> {
-  const { program } = ev;
-  return ev.ask(program, 'custom commands', 'look-up', new Map<string, Argument[]>(), () => {
-    const commands = new Map<string, Argument[]>();
-    for (const module of program.filesWith('defines-commands', 'mentions-redis').map((file) => program.summary(file))) {
-      for (const [name, definition] of module.scripts) commands.set(name, scriptArguments(ev, definition));
-      for (const { args } of module.calls.get('defineCommand') ?? []) {
-        if (args.length > 1)
-          for (const name of stringsIn(ev.evaluate(args[0], undefined))) commands.set(name, scriptArguments(ev, args[1]));
-      }
-    }
-    return commands;
-  });
-}
-
-function scriptArguments(ev: Evaluator, definition: Expr): Argument[] {
-  const options = ev.evaluate(definition, undefined);
-  const option = (...names: string[]): Value =>
-    names
-      .flatMap((name) => memberOf(ev, options, name))
-      .filter((atom) => (atom.kind === 'constant' || atom.kind === 'text') && !isNullish(atom));
-  const count = onlyNumber(option('numberOfKeys', 'NUMBER_OF_KEYS'));
-  return [{ value: option('lua', 'SCRIPT') }, ...(count === undefined ? [] : [{ value: constant(count) }])];
 }

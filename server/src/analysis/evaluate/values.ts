@@ -247,6 +247,12 @@ export function isString(atom: Atom): atom is Text | (Constant & { value: string
   return atom.kind === 'text' || (atom.kind === 'constant' && typeof atom.value === 'string');
 }
 
+/** The constant strings that a value can be, or that its type allows. */
+export function stringsIn(value: Value): string[] {
+  const options = value.flatMap((atom) => (atom.kind === 'unknown' && atom.declared) || atom);
+  return options.flatMap((atom) => (atom.kind === 'constant' && typeof atom.value === 'string' ? atom.value : []));
+}
+
 /** The one constant that a value is, if it is one. */
 export function onlyConstant(value: Value): Primitive {
   return value.length === 1 && value[0].kind === 'constant' ? value[0].value : undefined;

@@ -1,6 +1,6 @@
 // What the code does to make a collection grow or shrink. Each answer is worked out once for a key, however many calls ask.
 import { besideCall } from '../../keymap/entries';
-import { perObject } from '../../model/collections';
+import { perObject, perPair } from '../../model/collections';
 import type { KeyEntry, KeyMap, Use } from '../../model/key-map';
 import { isLockName } from '../../model/key-names';
 import { scopeOf } from '../../model/key-pattern';
@@ -52,7 +52,7 @@ function replaces(entry: KeyEntry, { call }: Use): boolean {
 }
 
 /** Whether anything may take members out or end the key, under this pattern or one that could name the same key. */
-export const mayShrink = perObject((entry: KeyEntry, keyMap: KeyMap): boolean => {
+export const mayShrink = perPair((entry: KeyEntry, keyMap: KeyMap): boolean => {
   // A script whose text is elsewhere may do anything to its keys.
   const isInOpaqueScript = entry.uses.some(({ call }) => runsScript(call)) && !entry.uses.some(({ call }) => call.form === 'lua');
   const isAlike = (other: KeyEntry): boolean =>
@@ -61,7 +61,7 @@ export const mayShrink = perObject((entry: KeyEntry, keyMap: KeyMap): boolean =>
 });
 
 /** `folder:0:children` beside `folder:*:children` is one entity among many, though its name is constant. */
-export const isNumberedEntity = perObject(
+export const isNumberedEntity = perPair(
   (entry: KeyEntry, keyMap: KeyMap) =>
     /\d/.test(entry.pattern.glob) && keyMap.overlapping(entry).some((other) => isNumbered(entry, other)),
 );

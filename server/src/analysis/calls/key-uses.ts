@@ -1,0 +1,66 @@
+// Joins what several callers make of one command.
+import type { KeyUse } from '../../model/call';
+import { groupBy, perObject, uniqueBy } from '../../model/collections';
+import { holesOf, isTelling, scopeOf, type KeyPattern } from '../../model/key-pattern';
+import type { Description } from './describe';
+
+const EXTENTS = ['whole', 'open', 'tail', 'bounded'] as const;
+
+export function distinctKeys(keys: KeyUse[]): KeyUse[] {
+  return keys.length < 2
+    ? keys
+    : uniqueBy(keys, ({ pattern, position, fromCaller }) => `${position} ${!!fromCaller} ${signatureOf(pattern)}`);
+}
+
+const signatureOf = perObject((pattern: KeyPattern): string => {
+  const holes = holesOf(pattern).map(({ kind, shard }) => (shard ? JSON.stringify({ ...shard, at: undefined }) : kind));
+  return `${pattern.glob} ${holes.join()}`;
+});
+
+/** A relay's keys, with those that its callers supply. */
+export function withKeysOf(own: Description, others: Description[]): KeyUse[] {
+  const keys = others.filter((other) => isSameCommand(own, other)).flatMap((other) => other.keys);
+  return distinctKeys([
+    ...own.keys,
+    ...keys.filter(({ pattern }) => isTelling(pattern.glob)).map((key) => ({ ...key, fromCaller: true })),
+  ]);
+}
+
+function isSameCommand(a: Description, b: Description): boolean {
+  return a.command === b.command && a.inScript?.start === b.inScript?.start;
+}
+
+/** An owner's command, with what its callers add: the constants that they pass, and whether they ask for a whole range. */
+export function refinedBy(own: Description, all: Description[]): Description {
+  const refined = all.filter((other) => isSameCommand(own, other));
+  if (refined.length === 0) return own;
+  const supplied = groupBy(distinctKeys(refined.flatMap(({ keys }) => keys)), ({ position }) => position);
+  const keys = [...groupBy(own.keys, ({ position }) => position)].flatMap(([position, written]) => {
+    const variants = own.isVague ? (supplied.get(position) ?? []) : [];
+    const { glob } = written[0].pattern;
+    // Callers that leave the glob as it is may still tell what a hole is: a shard, or a day.
+    if (variants.length > 0 && variants.every(({ pattern }) => pattern.glob === glob))
+      return variants.map((key) => ({ ...key, many: written[0].many }));
+    const family = isTelling(glob) && holesOf(written[0].pattern).length > 0 ? glob : undefined;
+    const added = variants.filter(
+      ({ pattern }) => isTelling(pattern.glob) && !written.some((key) => key.pattern.glob === pattern.glob),
+    );
+    const isOneOfMany = !!family && variants.some(({ pattern }) => pattern.glob === glob && scopeOf(pattern) === 'per-entity');
+    return [...written, ...added.map((key) => ({ ...key, fromCaller: true, pattern: { ...key.pattern, family, isOneOfMany } }))];
+  });
+  const members = refined.flatMap((other) => other.members ?? []);
+  const runtime = members.filter(({ kind }) => kind === 'runtime');
+  return {
+    ...own,
+    keys,
+    members:
+      runtime.length > 0
+        ? { ...runtime[0], ...(own.members?.kind === 'runtime' && own.members), bulk: runtime.some(({ bulk }) => bulk) }
+        : (members.find(({ kind }) => kind === 'unknown') ?? members[0]),
+    extent: EXTENTS.find((extent) => refined.some((other) => other.extent === extent)),
+    words: [...new Set([own, ...refined].flatMap(({ words }) => words))],
+    items:
+      refined.find(({ items }) => items && /whole-read|keys|query/.test(items.source))?.items ??
+      (refined.some(({ items }) => items && items.source !== 'batch') ? own.items : undefined),
+  };
+}
