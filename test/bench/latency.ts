@@ -12,7 +12,9 @@ import { emptyCache, percentile, timed, type Row, type Settings } from './measur
 const FILES = 3;
 const EDITS_PER_RUN = 20;
 const WARM_UP_EDITS = 10;
-const ASKING_INTERVAL_MS = 100;
+/** Before each contender, so that neither pays for the other's collecting and compiling in the background. */
+const KEYSTROKE_MS = 40;
+const ASKING_INTERVAL_MS = 50;
 const SCANNED_KEYS = 200_000;
 
 type Samples = Record<string, number[]>;
@@ -68,50 +70,58 @@ async function withScan(editor: Editor, work: () => Promise<void>): Promise<void
 
 async function sample(folder: string, runs: number): Promise<Samples> {
   const samples: Samples = {};
-  const record = async (name: string, work: () => unknown) => void (samples[name] ??= []).push(await timed(work));
+  const record = async (name: string, work: () => unknown) => {
+    const time = await timed(work);
+    (samples[name] ??= []).push(time);
+  };
   const files = busyFiles(folder, FILES);
   const lint = eslintIn(folder);
-  const editor = await startEditor([folder], { env: emptyCache() });
-  const originals = files.map(({ file }) => editor.text(file));
-  for (const { file } of files) await editor.open(file);
-
-  const ask = async (turn: number, during: string) => {
+  const ask = async (editor: Editor, turn: number, during: string) => {
     const requests = requestsAt(editor, files[turn % files.length], Math.floor(turn / files.length));
-    const timings = Object.entries(requests).map(
-      ([name, request]) =>
-        () =>
-          record(name + during, request),
-    );
-    if (during) await timings[turn % timings.length]();
-    else for (const timing of timings) await timing();
+    for (const [name, request] of Object.entries(requests)) await record(name + during, request);
   };
 
-  let isIndexed = false;
-  const indexing = editor.diagnostics(files[0].file).then(() => (isIndexed = true));
-  await steadily(
-    (turn) => ask(turn, ' while indexing'),
-    () => isIndexed,
-  );
-  await indexing;
+  async function start(): Promise<Editor> {
+    const editor = await startEditor([folder], { env: emptyCache() });
+    for (const { file } of files) await editor.open(file);
+    let isIndexed = false;
+    const indexing = editor.diagnostics(files[0].file).then(() => (isIndexed = true));
+    // The first answer about each file waits for the parser to load and warm up, so it has a row of its own.
+    await record('first answers', () => Promise.all(files.map((_, turn) => ask(editor, turn, ' at the start'))));
+    await steadily(
+      (turn) => ask(editor, turn, ' while indexing'),
+      () => isIndexed,
+    );
+    await indexing;
+    return editor;
+  }
 
+  for (let run = 1; run < runs; run++) await (await start()).stop();
+  const editor = await start();
+  const originals = files.map(({ file }) => editor.text(file));
   for (let turn = -WARM_UP_EDITS; turn < runs * EDITS_PER_RUN; turn++) {
     const index = (turn + WARM_UP_EDITS) % files.length;
     const { file } = files[index];
     const text = edited(originals[index], turn + WARM_UP_EDITS);
+    await sleep(KEYSTROKE_MS);
     await record(turn < 0 ? 'warm-up' : 'eslint', () => lint(file, text));
+    await sleep(KEYSTROKE_MS);
     await record(turn < 0 ? 'warm-up' : 'edit to diagnostics', () =>
       editor.change(file, text).then(() => editor.diagnostics(file)),
     );
-    await ask(turn + WARM_UP_EDITS, turn < 0 ? ' while warming up' : '');
+    await ask(editor, turn + WARM_UP_EDITS, turn < 0 ? ' while warming up' : '');
   }
 
   await withScan(editor, () =>
     steadily(
-      (turn) => ask(turn, ' while scanning'),
+      (turn) => ask(editor, turn, ' while scanning'),
       (turn) => turn >= runs * EDITS_PER_RUN,
     ),
   );
   await editor.stop();
+  if (process.env.DUMP)
+    for (const [k, v] of Object.entries(samples))
+      console.log(k, v.length, [0.1, 0.5, 0.75, 0.9, 0.95, 1].map((p) => percentile(v, p).toFixed(1)).join(' '));
   return samples;
 }
 
@@ -126,6 +136,12 @@ export async function benchLatency({ folders, runs }: Settings): Promise<Row[]> 
     for (const name of ['edit to diagnostics', ...requests].filter((each) => samples[each])) {
       rows.push({ work: `${name}, p95: ${basename(folder)}`, ours: percentile(samples[name], 0.95), ...peer });
     }
+    rows.push({
+      work: `first answers: ${basename(folder)}`,
+      ours: percentile(samples['first answers'], 0.5),
+      ...peer,
+      target: undefined,
+    });
   }
   return rows;
 }

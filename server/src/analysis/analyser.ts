@@ -1,6 +1,7 @@
 import type { Call } from '../model/call';
 import type { Facts, SuppressionComment } from '../model/facts';
 import { locate } from '../model/location';
+import type { Pace } from '../workspace/pace';
 import type { Workspace } from '../workspace/workspace';
 import { CallTable } from './calls/call-table';
 import { candidateSites, namedFiles, unnamedUsersOf } from './calls/candidates';
@@ -10,7 +11,6 @@ import { clientCallAt } from './calls/sent';
 import { Trace, type Traced } from './calls/trace';
 import { Evaluator } from './evaluate/evaluator';
 import { Memo } from './memo';
-import { Pace } from './pace';
 import { Program } from './program';
 import { flawsNamedIn, shardIndexes } from './shard-indexes';
 import type { SummaryStore } from './summary-store';
@@ -22,8 +22,6 @@ export interface AnalyserOptions {
   listsCallers: boolean;
   /** Without it, `facts` may be called only once. */
   followsChanges: boolean;
-  /** How long it may hold the thread at a time. */
-  sliceMs: number;
 }
 
 interface Found {
@@ -51,9 +49,8 @@ export class Analyser {
   }
 
   /** `workspace` may have other files than last time, but not other settings. `edited` are the files whose text may differ. */
-  async facts(workspace: Workspace, edited: Iterable<string>): Promise<Facts> {
+  async facts(workspace: Workspace, edited: Iterable<string>, pace: Pace): Promise<Facts> {
     const { program, ev } = this;
-    const pace = new Pace(this.options.sliceMs);
     program.beforeParsing = pace.beforeParsing;
     await pace.each(this.filesToUpdate(workspace, edited), (file) => {
       program.update(file);
@@ -64,8 +61,12 @@ export class Analyser {
     const files = new Set<string>();
     const found: Found[] = [];
     const suppressions: SuppressionComment[] = [];
-    await pace.each([customCommands], (find) => program.setCommandNames([...find(ev).keys()]));
-    await pace.each([namedFiles], (find) => find(ev).forEach((file) => files.add(file)));
+    await pace.run(() => {
+      program.memo.recheck();
+      program.setCommandNames([...customCommands(ev).keys()]);
+      program.memo.recheck();
+      for (const file of namedFiles(ev)) files.add(file);
+    });
     await pace.each(program.filesWith('mentions-redis'), (source) =>
       unnamedUsersOf(ev, source).forEach((file) => files.add(file)),
     );
@@ -90,7 +91,8 @@ export class Analyser {
   private foundFrom(module: Summary): Found {
     return this.ev.ask(module, 'found', 'look-up', { calls: [], flaws: [] }, () => {
       const traces = candidateSites(this.ev, module).map((site) => this.trace(site));
-      const calls = traces.flatMap((trace) => trace.calls).map(({ call, site }) => withReach(this.ev, call, site));
+      const calls: Call[] = [];
+      for (const trace of traces) for (const { call, site } of trace.calls) calls.push(withReach(this.ev, call, site));
       return { calls, flaws: traces.flatMap((trace) => trace.flaws) };
     });
   }

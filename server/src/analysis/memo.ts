@@ -1,41 +1,9 @@
-/** Something that answers depend on: an input, or an answer itself. */
-export class Cell<T = unknown> {
-  value?: T;
-  state: 'stale' | 'running' | 'settled' | 'provisional' = 'stale';
-  /** How many questions deep its computation went. */
-  height = 0;
-  /** Its computation followed a parameter to its callers, or would have with a hop left. */
-  needsHops = false;
-  /** Its computation met a cycle or the depth limit. */
-  isCutShort = false;
-  /** For a provisional answer: the outermost question that it holds for, and the least depth at which it does. */
-  root = 0;
-  depth = 0;
-  /** What its computation read. */
-  sources?: Set<Cell>;
-  dependents?: Set<Cell>;
-
-  /** Where an answer is filed, so that one that is forgotten leaves nothing behind. */
-  constructor(
-    readonly table?: Table,
-    readonly question = '',
-  ) {}
-
-  begin(root: number, depth: number): void {
-    this.state = 'running';
-    this.height = 1;
-    this.needsHops = this.isCutShort = false;
-    this.root = root;
-    this.depth = depth;
-    this.sources = undefined;
-  }
-}
-
-/** The answers to each question about one thing, by the number of hops that were left when it was asked. */
-export type Table = Map<string, (Cell | undefined)[]>;
+import { Cell, type Table } from './cell';
 
 /** A `hop` follows a parameter to its callers. That widens the search most, so only a few may rest on one another. */
 export type QuestionKind = 'look-up' | 'hop';
+
+type Settled = Pick<Cell, 'value' | 'height' | 'needsHops'>;
 
 const MAX_HOPS = 3;
 const MAX_DEPTH = 40;
@@ -52,6 +20,8 @@ export class Memo {
   private depth = 0;
   private hopsLeft = MAX_HOPS;
   private root = 0;
+  /** Forgotten answers whose dependents stand until `recheck` has seen whether they still hold. */
+  private readonly doubted = new Map<Cell, Settled>();
 
   /** Where no input will change, what answers read need not be noted. */
   constructor(readonly followsChanges: boolean) {}
@@ -61,34 +31,78 @@ export class Memo {
     if (this.followsChanges && this.asker) (this.asker.sources ??= new Set()).add(input);
   }
 
-  /** `unknown` is the answer for a cycle, or beyond a limit. */
-  answer<T>(table: Table, question: string, kind: QuestionKind, unknown: T, compute: () => T): T {
+  /** Where the answer to a question is, or belongs. Nothing if it takes a hop and none is left. */
+  cellFor<T>(table: Table, question: string, kind: QuestionKind): Cell<T> | undefined {
     const { asker } = this;
     if (!asker) this.root++;
     else if (kind === 'hop') asker.needsHops = true;
-    if (kind === 'hop' && this.hopsLeft === 0) return unknown;
+    if (kind === 'hop' && this.hopsLeft === 0) return undefined;
 
     let answers = table.get(question) as (Cell<T> | undefined)[] | undefined;
     if (!answers) table.set(question, (answers = new Array(MAX_HOPS + 1)));
     for (let hops = 0; kind !== 'hop' && hops <= MAX_HOPS; hops++) {
       const known = answers[hops];
-      if (known && !known.needsHops && this.fits(known)) return this.use(known);
+      if (known && !known.needsHops && this.fits(known)) return known;
     }
-    const cell = (answers[this.hopsLeft] ??= new Cell(table, question));
-    const holdsHere = cell.state === 'provisional' && cell.root === this.root && this.depth >= cell.depth;
-    return holdsHere || this.fits(cell) ? this.use(cell) : this.run(cell, kind, unknown, compute);
+    return (answers[this.hopsLeft] ??= new Cell(table, question));
   }
 
+  /** Whether a cell's answer can be used here. */
+  holds(cell: Cell): boolean {
+    return this.fits(cell) || (cell.state === 'provisional' && cell.root === this.root && this.depth >= cell.depth);
+  }
+
+  work<T>(cell: Cell<T>, kind: QuestionKind, unknown: T, compute: () => T, isSame?: (a: T, b: T) => boolean): T {
+    if (isSame && this.followsChanges) cell.recheck = { hopsLeft: this.hopsLeft, compute, isSame };
+    return this.run(cell, kind, unknown, compute);
+  }
+
+  /** Call `recheck` afterwards, before any question. */
   invalidate(input: Cell): void {
     const pending = [input];
     for (let cell = pending.pop(); cell; cell = pending.pop()) {
-      if (cell.state === 'settled') for (const source of cell.sources ?? []) source.dependents?.delete(cell);
+      const { state, value, height, needsHops, dependents } = cell;
+      if (state === 'settled') for (const source of cell.sources ?? []) source.dependents?.delete(cell);
       cell.state = 'stale';
       cell.value = cell.sources = undefined;
-      for (const dependent of cell.dependents ?? []) pending.push(dependent);
+      if (cell !== input && cell.recheck && dependents?.size) {
+        if (state !== 'settled') continue;
+        // One that was answered anew while in doubt may have dependents on either value.
+        if (!this.doubted.delete(cell)) {
+          this.doubted.set(cell, { value, height, needsHops });
+          continue;
+        }
+      }
+      for (const dependent of dependents ?? []) pending.push(dependent);
       cell.dependents = undefined;
-      if (cell.table?.get(cell.question)?.every((answer) => answer?.state !== 'settled')) cell.table.delete(cell.question);
+      const isKept = (answer?: Cell): boolean => !!answer && (answer.state === 'settled' || this.doubted.has(answer));
+      if (cell.table?.get(cell.question)?.some(isKept) === false) cell.table.delete(cell.question);
     }
+  }
+
+  /** Works out the doubted answers again, and passes on the changes. If it is broken off, it can be called again. */
+  recheck(): void {
+    for (const [cell, before] of this.doubted) {
+      const holds = !!cell.dependents?.size && this.comesOutAs(cell, before);
+      this.doubted.delete(cell);
+      if (holds) cell.value = before.value;
+      else this.invalidate(cell);
+    }
+  }
+
+  private comesOutAs(cell: Cell, before: Settled): boolean {
+    const { hopsLeft, compute, isSame } = cell.recheck!;
+    this.root++;
+    this.hopsLeft = hopsLeft;
+    try {
+      if (cell.state !== 'settled') this.run(cell, 'look-up', undefined, compute);
+    } finally {
+      this.hopsLeft = MAX_HOPS;
+    }
+    // One that now rests on its own dependents is taller than before, so no cycle gets through.
+    const isAlike =
+      cell.state === 'settled' && !cell.isCutShort && cell.height === before.height && cell.needsHops === before.needsHops;
+    return isAlike && isSame(before.value, cell.value);
   }
 
   private fits(cell: Cell): boolean {
@@ -125,7 +139,8 @@ export class Memo {
     return this.use(cell);
   }
 
-  private use<T>(cell: Cell<T>): T {
+  /** A cell's answer, which the answer being computed now rests on. */
+  use<T>(cell: Cell<T>): T {
     const { asker } = this;
     if (!asker) return cell.value as T;
     asker.needsHops ||= cell.needsHops;

@@ -2,7 +2,8 @@ import { haveSameItems } from '../model/collections';
 import type { Problem } from '../model/finding';
 import { ImportGraph } from '../workspace/import-graph';
 import type { Workspace } from '../workspace/workspace';
-import { Cell, type Memo } from './memo';
+import { Cell } from './cell';
+import type { Memo } from './memo';
 import type { SummaryStore } from './summary-store';
 import type { Summary } from './summary/types';
 import { TextIndex, type Where } from './text-index';
@@ -51,7 +52,11 @@ export class Program {
 
   summary(file: string): Summary {
     this.touch(file);
-    return this.store.summaryOf(file, this.index.textOf(file) ?? '', this.workspace.syntaxOf(file), this.beforeParsing);
+    const text = this.index.textOf(file) ?? '';
+    const known = this.store.known(file, text);
+    if (known) return known;
+    this.beforeParsing?.();
+    return this.store.add(file, text, this.workspace.syntaxOf(file));
   }
 
   /** Notes a dependency on a file whose summary is already at hand. */
@@ -90,7 +95,7 @@ export class Program {
   mentioning(words: readonly string[], where: Where = 'in use'): (file: string) => boolean {
     const searches = words.map((word) => this.index.search(word, where));
     for (const { question } of searches) this.note('text', question);
-    return (file) => searches.some((search) => this.index.finds(search, file));
+    return (file) => this.index.findsAny(searches, file);
   }
 
   /** The names of the commands that the workspace defines. Every call depends on them, but few on the definitions. */
@@ -109,9 +114,9 @@ export class Program {
   problems(): Problem[] {
     const message = 'The file is not UTF-8 text, so it was left out. Save it as UTF-8.';
     const miscoded = this.filesWith('not-utf8').map((file) => ({ file, message }));
-    const unparsed = this.filesWith('mentions-redis').flatMap(
-      (file) => this.store.problemOf(file, this.index.textOf(file)!) ?? [],
-    );
+    const unparsed = this.filesWith('mentions-redis')
+      .map((file) => ({ file, message: this.store.known(file, this.index.textOf(file)!)?.problem }))
+      .filter((problem): problem is Problem => problem.message !== undefined);
     return [...this.workspace.problems(), ...miscoded, ...unparsed];
   }
 

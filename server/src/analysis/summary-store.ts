@@ -1,10 +1,9 @@
-import type { Problem } from '../model/finding';
 import type { DiskCache } from '../workspace/disk-cache';
 import { summarise } from './summary/summarise';
 import type { Summary } from './summary/types';
 
 /** In characters. Files that people write stay far below it. */
-export const MAX_FILE_SIZE = 2_000_000;
+const MAX_FILE_SIZE = 2_000_000;
 const MINIFIED_LINE_LENGTH = 500;
 /** A small bundle is a package's own code, compiled. A large one is mostly its dependencies. */
 const BUNDLE_SIZE = 400_000;
@@ -17,20 +16,15 @@ export class SummaryStore {
 
   constructor(private readonly disk?: DiskCache) {}
 
-  summaryOf(file: string, text: string, syntax: string, beforeParsing?: () => void): Summary {
-    const known = this.entries.get(file);
-    if (known?.text === text) return known.summary;
-    beforeParsing?.();
+  known(file: string, text: string): Summary | undefined {
+    const entry = this.entries.get(file);
+    return entry?.text === text ? entry.summary : undefined;
+  }
+
+  add(file: string, text: string, syntax: string): Summary {
     const summary = this.build(file, text, syntax);
     this.entries.set(file, { text, summary });
     return summary;
-  }
-
-  /** Why a file that was asked for has an empty summary. */
-  problemOf(file: string, text: string): Problem | undefined {
-    const entry = this.entries.get(file);
-    const message = entry?.text === text ? entry.summary.problem : undefined;
-    return message === undefined ? undefined : { file, message };
   }
 
   keepOnly(files: ReadonlySet<string>): void {

@@ -103,11 +103,17 @@ export class TextIndex {
   }
 
   /** A file that is searched often gets a filter, which answers most searches at once. */
-  finds({ hashes, test, verdicts }: Search, file: string): boolean {
-    const entry = this.entries.get(file);
+  findsAny(searches: readonly Search[], file: string): boolean {
+    const entry = searches.length > 0 && this.entries.get(file);
     if (!entry) return false;
     if (!entry.words && ++entry.searches > SEARCHES_BEFORE_FILTERING) entry.words = new WordFilter(entry.text);
-    return entry.words?.mayHoldAll(hashes) !== false && cached(verdicts, file, () => test(entry.text));
+    for (const { hashes, test, verdicts } of searches) {
+      if (entry.words?.mayHoldAll(hashes) === false) continue;
+      let isFound = verdicts.get(file);
+      if (isFound === undefined) verdicts.set(file, (isFound = test(entry.text)));
+      if (isFound) return true;
+    }
+    return false;
   }
 }
 

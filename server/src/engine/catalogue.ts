@@ -5,9 +5,11 @@ import { ancestorsOf, normalise } from '../workspace/paths';
 
 export { RULES } from '../rules/registry';
 
+let home: string | undefined;
+
 /** The address of a rule's page, which ships with the package. */
 export function rulePage(id: string): string {
-  const home = ancestorsOf(normalise(__filename)).find((folder) => existsSync(`${folder}/package.json`));
+  home ??= ancestorsOf(normalise(__filename)).find((folder) => existsSync(`${folder}/package.json`));
   return pathToFileURL(`${home}/docs/rules/${id}.md`).href;
 }
 

@@ -1,3 +1,4 @@
+import { EventEmitter } from 'node:events';
 import type { Analyser, AnalyserOptions, SummaryStore } from '../analysis/analyser';
 import { WorkspaceKeyMap } from '../keymap/key-map';
 import type { Analysis } from '../model/analysis';
@@ -5,13 +6,20 @@ import type { Facts } from '../model/facts';
 import type { Measurements } from '../model/measurement';
 import { RULE_IDS } from '../rules/registry';
 import { DiskCache } from '../workspace/disk-cache';
+import { Pace } from '../workspace/pace';
 import { normalise } from '../workspace/paths';
+import { SavedTexts } from '../workspace/saved-texts';
 import { Workspace, type Buffer } from '../workspace/workspace';
 import { StoredFacts } from './stored-facts';
 import { WorkspaceAnalysis } from './workspace-analysis';
 
 /** A digest of the bundle's sources, set by the build. What one build has cached means nothing to another. */
 declare const BUILD_ID: string | undefined;
+
+/** How long the engine may hold the thread at a time. */
+const SLICE_MS = { editor: 3, batch: 1000 };
+/** A workspace with fewer files is read in a moment. */
+const MANY_FILES = 500;
 
 export interface EngineOptions {
   roots: string[];
@@ -24,12 +32,16 @@ export interface EngineOptions {
 }
 
 /** Holds a workspace's current state, and gives its analysis. The editor and the command line both work through this. */
-export class Engine {
+export class Engine extends EventEmitter<{ indexing: [] }> {
+  /** A large workspace is being analysed from the start, which takes seconds. `indexing` is emitted as that begins. */
+  isIndexing = false;
+
   private roots: string[] = [];
   private readonly usesDisk: boolean;
+  private readonly sliceMs: number;
   private readonly options: AnalyserOptions;
   private readonly buffers = new Map<string, Buffer>();
-  private readonly savedTexts = new Map<string, string | Error>();
+  private readonly savedTexts = new SavedTexts();
   private measurements: Measurements = { keys: [] };
 
   /** Absent when the set of files, or their settings, must be read again. */
@@ -44,7 +56,9 @@ export class Engine {
   private listings = 0;
 
   constructor({ roots, cache = true, listsCallers = false, pace = 'editor' }: EngineOptions) {
-    this.options = { listsCallers, followsChanges: pace === 'editor', sliceMs: pace === 'editor' ? 4 : 1000 };
+    super();
+    this.options = { listsCallers, followsChanges: pace === 'editor' };
+    this.sliceMs = SLICE_MS[pace];
     this.usesDisk = cache && typeof BUILD_ID === 'string';
     this.setRoots(roots);
   }
@@ -61,12 +75,13 @@ export class Engine {
     if (before?.text === buffer.text && before.languageId === languageId) return;
     this.buffers.set(file, buffer);
     if (this.workspace?.files.has(file)) this.edited.add(file);
-    else if (!before) this.relist();
+    // A listing that is under way takes in the buffers when it ends.
+    else if (!before && this.workspace) this.relist();
   }
 
   closeBuffer(file: string): void {
     if (!this.buffers.delete(file)) return;
-    this.savedTexts.delete(file);
+    this.savedTexts.forget(file);
     if (this.workspace?.isListed(file)) this.edited.add(file);
     else this.relist();
   }
@@ -75,11 +90,11 @@ export class Engine {
   filesChanged(paths: string[]): void {
     for (const path of paths) {
       const effect = this.workspace?.effectOfChange(path) ?? 'listing';
-      this.savedTexts.delete(path);
+      this.savedTexts.forget(path);
       if (effect === 'text') this.edited.add(path);
       if (effect !== 'listing') continue;
       if (path.endsWith('.json')) this.settings = undefined;
-      for (const file of this.savedTexts.keys()) if (file.startsWith(`${path}/`)) this.savedTexts.delete(file);
+      this.savedTexts.forgetFolder(path);
       this.relist();
     }
   }
@@ -102,39 +117,51 @@ export class Engine {
 
   private async refresh(): Promise<Analysis> {
     const { latest, listings } = this;
+    const pace = new Pace(this.sliceMs);
     const isCurrent = latest && this.workspace && this.edited.size === 0;
-    const workspace = this.workspace ?? (await Workspace.open(this.roots, RULE_IDS, this.savedTexts, new Map(this.buffers)));
+    const workspace = this.workspace ?? (await Workspace.open(this.roots, RULE_IDS, this.savedTexts, this.buffers, pace));
     if (listings === this.listings) this.workspace = workspace;
     if (isCurrent && latest.measurements === this.measurements) return latest;
     const buffers = new Map(this.buffers);
-    const facts = isCurrent ? latest.facts : await this.factsOf(workspace, buffers);
+    const facts = isCurrent ? latest.facts : await this.factsOf(workspace, buffers, pace);
     const keyMap = isCurrent
       ? latest.keyMap
       : new WorkspaceKeyMap(facts, (file) => workspace.configs.of(file).keyPrefix, latest?.keyMap);
     return (this.latest = new WorkspaceAnalysis(workspace, facts, keyMap, this.measurements, buffers));
   }
 
-  private async factsOf(workspace: Workspace, buffers: ReadonlyMap<string, Buffer>): Promise<Facts> {
+  private async factsOf(workspace: Workspace, buffers: ReadonlyMap<string, Buffer>, pace: Pace): Promise<Facts> {
     const { edited } = this;
     this.edited = new Set();
     this.latest = undefined;
     workspace.buffers = buffers;
     const settings = workspace.settingsStamp;
-    if (this.analyser && this.options.followsChanges && settings === this.settings) return this.analyser.facts(workspace, edited);
+    if (this.analyser && this.options.followsChanges && settings === this.settings)
+      return this.analyser.facts(workspace, edited, pace);
     this.analyser = undefined;
     this.settings = settings;
 
     const disk = this.usesDisk ? new DiskCache(workspace.roots, BUILD_ID!) : undefined;
     const stored =
-      disk && buffers.size === 0 && this.savedTexts.size === 0
+      disk && buffers.size === 0 && this.savedTexts.isEmpty
         ? new StoredFacts(disk, workspace, this.options.listsCallers ? 'facts with callers' : 'facts')
         : undefined;
     const known = stored?.read();
     if (known) return known;
-    const { Analyser, SummaryStore } = await import('../analysis/analyser');
-    this.analyser = new Analyser(workspace, (this.summaries ??= new SummaryStore(disk)), this.options);
-    const facts = await this.analyser.facts(workspace, []);
+    const facts = await this.index(workspace, disk, pace);
     stored?.write(facts);
     return facts;
+  }
+
+  private async index(workspace: Workspace, disk: DiskCache | undefined, pace: Pace): Promise<Facts> {
+    this.isIndexing = workspace.files.size >= MANY_FILES;
+    if (this.isIndexing) this.emit('indexing');
+    try {
+      const { Analyser, SummaryStore } = await import('../analysis/analyser');
+      this.analyser = new Analyser(workspace, (this.summaries ??= new SummaryStore(disk)), this.options);
+      return await this.analyser.facts(workspace, [], pace);
+    } finally {
+      this.isIndexing = false;
+    }
   }
 }

@@ -12,7 +12,7 @@ const FIX_ALL = `${CodeActionKind.SourceFixAll}.keyheat`;
 export const CODE_ACTION_KINDS = [CodeActionKind.QuickFix, CodeActionKind.RefactorRewrite, FIX_ALL];
 export const EXPLAIN_REFUSAL = 'keyheat.explainRefusal';
 
-/** The light bulb and a save wait for every provider, so this one does not hold them up while the workspace is indexed. */
+/** The light bulb and a save wait for every provider, so this one does not hold them up for long. */
 const ANALYSIS_MS = 400;
 
 /** What an action needs in order to be resolved. One with no offer is fix-all. */
@@ -45,7 +45,7 @@ export class CodeActions {
     const isAsked = (kind: string): boolean =>
       only?.some((asked) => kind === asked || kind.startsWith(`${asked}.`)) ?? kind !== FIX_ALL;
     const isAutomatic = triggerKind === CodeActionTriggerKind.Automatic;
-    const analysis = await (isAutomatic ? this.project.analysisWithin(ANALYSIS_MS) : this.project.analysis());
+    const analysis = await (isAutomatic ? this.project.analysisSoon(ANALYSIS_MS) : this.project.analysis());
     if (!analysis || document.version !== version) return [];
 
     const actions = await this.offers(analysis, params, version);

@@ -1,9 +1,5 @@
 import { MarkupKind, type Hover, type HoverParams } from 'vscode-languageserver';
-import type { TextDocument } from 'vscode-languageserver-textdocument';
-import { Engine } from '../engine/engine';
 import type { LiveSession } from '../engine/live/session';
-import type { Analysis } from '../model/analysis';
-import { perObject } from '../model/collections';
 import type { Location } from '../model/location';
 import type { Editor } from './editor';
 import { describeKey } from './hover-text';
@@ -16,16 +12,14 @@ const ANALYSIS_MS = 100;
 const ANSWER_MS = 400;
 const MAX_KEYS = 3;
 
-const loneEngine = perObject<TextDocument, Engine>(() => new Engine({ roots: [], cache: false }));
-
 export async function hover(editor: Editor, project: Project, live: LiveSession, params: HoverParams): Promise<Hover | null> {
   const started = performance.now();
   const file = fileOf(params.textDocument.uri);
   const document = project.document(file);
   if (!document) return null;
   const offset = document.offsetAt(params.position);
-  const whole = await project.analysisWithin(ANALYSIS_MS);
-  const analysis = whole ?? (await analyseAlone(document));
+  const whole = await project.analysisSoon(ANALYSIS_MS);
+  const analysis = whole ?? (await project.analysisAlone(document));
   const found = analysis?.keyAt(file, offset);
   if (!analysis || !found?.entries.length) return null;
 
@@ -43,11 +37,4 @@ export async function hover(editor: Editor, project: Project, live: LiveSession,
     sections.push(`This can be any of ${found.entries.length} keys. Find References lists their uses.`);
   if (!whole) sections.push('The workspace has not been analysed yet, so uses in other files may be missing.');
   return { contents: { kind: MarkupKind.Markdown, value: sections.join('\n\n---\n\n') }, range: project.locate(found.at).range };
-}
-
-/** While the workspace is being indexed, one document can still tell of its own keys. */
-function analyseAlone(document: TextDocument): Promise<Analysis | undefined> {
-  const engine = loneEngine(document);
-  engine.setBuffer(fileOf(document.uri), document.getText(), document.languageId);
-  return engine.analyse().catch(() => undefined);
 }

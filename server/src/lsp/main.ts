@@ -35,7 +35,7 @@ connection.onInitialize((params) => {
   new LiveRequests(editor, project, live, status);
 
   connection.onHover((request) => hover(editor, project, live, request));
-  connection.onReferences((request) => references(project, request));
+  connection.onReferences((request) => references(editor, project, request));
   connection.languages.inlayHint.on((request) =>
     editor.settings.inlayHints === false ? [] : inlayHints(project, live, request),
   );

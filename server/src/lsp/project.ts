@@ -1,18 +1,20 @@
 import { EventEmitter } from 'node:events';
 import { homedir } from 'node:os';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { DidChangeWatchedFilesNotification, TextDocuments, WatchKind } from 'vscode-languageserver';
 import type { Connection, InitializeParams, Location as LspLocation } from 'vscode-languageserver';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import { Engine } from '../engine/engine';
 import { tuneForAnalysis } from '../engine/tuning';
 import type { Analysis } from '../model/analysis';
+import { perObject } from '../model/collections';
 import type { Location } from '../model/location';
 import { fileOf, rangeOf, uriOf } from './places';
 import { LANGUAGES, isForeign } from './protocol';
 
 /** Work that nobody is waiting for starts after this pause in the typing. */
 const SETTLE_MS = 150;
+
+const loneEngine = perObject<TextDocument, Engine>(() => new Engine({ roots: [], cache: false, pace: 'batch' }));
 
 /**
  * Keeps the engine in step with the editor's folders, buffers and files.
@@ -33,7 +35,7 @@ export class Project extends EventEmitter<{ edited: [TextDocument]; settled: [An
     const folders = client.workspaceFolders?.map(({ uri }) => uri) ?? (client.rootUri ? [client.rootUri] : []);
     this.roots = pathsOf(folders);
     tuneForAnalysis();
-    this.engine = new Engine({ roots: this.roots });
+    this.engine = new Engine({ roots: this.roots }).setMaxListeners(0);
     this.followBuffers();
     connection.onDidChangeWatchedFiles(({ changes }) => this.filesChanged(changes.map(({ uri }) => uri)));
   }
@@ -88,10 +90,25 @@ export class Project extends EventEmitter<{ edited: [TextDocument]; settled: [An
     return analysis;
   }
 
-  /** For a user who is waiting: nothing, if the analysis takes longer than this, or has already done so. */
-  analysisWithin(milliseconds: number): Promise<Analysis | undefined> {
-    const left = milliseconds - (performance.now() - (this.busySince ?? performance.now()));
-    return Promise.race([this.analysis(), sleep(Math.max(0, left), undefined)]);
+  /** For a user who is waiting: nothing while the workspace is indexed, or once the analysis has taken `patience` milliseconds. */
+  async analysisSoon(patience?: number): Promise<Analysis | undefined> {
+    if (this.engine.isIndexing) return undefined;
+    const busyFor = performance.now() - (this.busySince ?? performance.now());
+    let giveUp!: () => void;
+    const givenUp = new Promise<undefined>((resolve) => (giveUp = () => resolve(undefined)));
+    const timer = patience === undefined ? undefined : setTimeout(giveUp, Math.max(0, patience - busyFor));
+    this.engine.on('indexing', giveUp);
+    const analysis = await Promise.race([this.analysis(), givenUp]);
+    this.engine.off('indexing', giveUp);
+    clearTimeout(timer);
+    return analysis;
+  }
+
+  /** What one document can tell of its own keys, where the workspace's analysis would take too long. */
+  analysisAlone(document: TextDocument): Promise<Analysis | undefined> {
+    const engine = loneEngine(document);
+    engine.setBuffer(fileOf(document.uri), document.getText(), document.languageId);
+    return engine.analyse().catch(() => undefined);
   }
 
   /** Something that findings depend on has changed. */

@@ -14,7 +14,9 @@ export function groupBy<K, V>(values: Iterable<V>, keyOf: (value: V) => K): Map<
 /** The first value for each key, in order. */
 export function uniqueBy<V>(values: Iterable<V>, keyOf: (value: V) => unknown): V[] {
   const seen = new Set<unknown>();
-  return [...values].filter((value) => seen.size < seen.add(keyOf(value)).size);
+  const unique: V[] = [];
+  for (const value of values) if (seen.size < seen.add(keyOf(value)).size) unique.push(value);
+  return unique;
 }
 
 /** The value that a map holds under a key, made on first use. */

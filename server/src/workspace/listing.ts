@@ -1,6 +1,7 @@
 import { readdirSync, realpathSync, statSync, type Dirent } from 'node:fs';
 import ignore, { type Ignore } from 'ignore';
 import type { Problem } from '../model/finding';
+import type { Pace } from './pace';
 import { ancestorsOf, isInside, normalise, SOURCE_FILE } from './paths';
 import { exists, readText } from './read';
 
@@ -18,16 +19,19 @@ interface IgnoreFile {
   rules: Ignore;
 }
 
+type Visit = [folder: string, inherited: IgnoreFile[]];
+
 export const SETTINGS_FILE = /^(?:package|tsconfig|jsconfig|keyheat)\.json$/;
 const NEVER_SOURCE = /^(?:node_modules|bower_components|coverage|\.(?!server$|client$).*)$/;
 const BUILD_OUTPUT = /^(?:dist|build|out)$/;
 const MINIFIED = /[.-](?:min|bundle)\.[cm]?js$/;
 
 /** Every source file under the roots that git would not ignore, in a stable order. */
-export function listFiles(roots: readonly string[]): Listing {
+export async function listFiles(roots: readonly string[], pace: Pace): Promise<Listing> {
   const listing: Listing = { sources: [], settings: new Set(), links: [], problems: [] };
   const outermost = [...new Set(roots)].filter((root) => !roots.some((other) => other !== root && isInside(other, root)));
   const walked = outermost.filter(exists).map((root) => ({ path: root, real: normalise(realpathSync(root)) }));
+  const pending = outermost.map((root): Visit => [root, []]);
 
   /** A link into what is already listed is only another name. Any other is followed, once. */
   function follow(path: string): Pick<Dirent, 'isDirectory' | 'isFile'> | undefined {
@@ -40,7 +44,7 @@ export function listFiles(roots: readonly string[]): Listing {
     return statSync(real);
   }
 
-  function walk(folder: string, inherited: IgnoreFile[]): void {
+  function visit([folder, inherited]: Visit): void {
     try {
       const entries = readdirSync(folder || '/', { withFileTypes: true });
       const has = (name: string): boolean => entries.some((entry) => entry.name === name);
@@ -52,7 +56,7 @@ export function listFiles(roots: readonly string[]): Listing {
         if (target?.isDirectory()) {
           // Output counts as source only where it is all there is, as in a published package.
           if (NEVER_SOURCE.test(name) || (BUILD_OUTPUT.test(name) && has('src'))) continue;
-          if (!isIgnored(`${path}/`, ignores)) walk(path, ignores);
+          if (!isIgnored(`${path}/`, ignores)) pending.push([path, ignores]);
         } else if (target?.isFile() && SOURCE_FILE.test(name)) {
           if (!MINIFIED.test(name) && !isIgnored(path, ignores)) listing.sources.push(path);
         } else if (target?.isFile() && SETTINGS_FILE.test(name)) {
@@ -64,7 +68,7 @@ export function listFiles(roots: readonly string[]): Listing {
     }
   }
 
-  for (const root of outermost) walk(root, []);
+  await pace.each(pending, visit);
   listing.sources.sort();
   return listing;
 }

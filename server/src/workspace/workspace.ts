@@ -4,9 +4,11 @@ import type { Problem } from '../model/finding';
 import { Configs } from './configs';
 import { isLeftOut, listFiles, SETTINGS_FILE, type Listing } from './listing';
 import { Manifests } from './manifests';
+import type { Pace } from './pace';
 import { baseName, folderOf, isInside, SOURCE_FILE } from './paths';
-import { exists, readText } from './read';
+import { exists } from './read';
 import { Resolver } from './resolver';
+import { SavedTexts } from './saved-texts';
 
 export interface Buffer {
   text: string;
@@ -30,7 +32,7 @@ export class Workspace {
     readonly roots: readonly string[],
     readonly listing: Listing,
     readonly configs: Configs,
-    private readonly diskTexts: Map<string, string | Error>,
+    private readonly disk: SavedTexts,
     /** The open files, whose text wins over that on disk. */
     public buffers: ReadonlyMap<string, Buffer>,
   ) {
@@ -43,15 +45,16 @@ export class Workspace {
   static async open(
     roots: readonly string[],
     ruleIds: readonly string[],
-    diskTexts: Map<string, string | Error>,
+    disk: SavedTexts,
     buffers: ReadonlyMap<string, Buffer>,
+    pace: Pace,
   ): Promise<Workspace> {
-    const listing = listFiles(roots);
+    const listing = await listFiles(roots, pace);
     const configs = await Configs.load(
       [...listing.settings].filter((path) => path.endsWith('/keyheat.json')),
       ruleIds,
     );
-    return new Workspace(roots, listing, configs, diskTexts, buffers);
+    return new Workspace(roots, listing, configs, disk, buffers);
   }
 
   /** Differs between workspaces whose roots, links or settings files differ. */
@@ -72,8 +75,7 @@ export class Workspace {
   }
 
   savedText(file: string): string | undefined {
-    const text = this.files.has(file) ? cached(this.diskTexts, file, () => tryRead(file)) : tryRead(file);
-    return typeof text === 'string' ? text : undefined;
+    return (this.files.has(file) ? this.disk : new SavedTexts()).of(file);
   }
 
   isListed(file: string): boolean {
@@ -94,12 +96,11 @@ export class Workspace {
 
   /** The folders and files that could not be read. */
   problems(): Problem[] {
-    const problems = [...this.listing.problems];
-    this.diskTexts.forEach((text, file) => {
-      if (typeof text !== 'string' && this.files.has(file) && !this.buffers.has(file))
-        problems.push({ file, message: `The file could not be read: ${text.message}` });
-    });
-    return problems;
+    const unread = [...this.disk.failures].filter(([file]) => this.files.has(file) && !this.buffers.has(file));
+    return [
+      ...this.listing.problems,
+      ...unread.map(([file, { message }]) => ({ file, message: `The file could not be read: ${message}` })),
+    ];
   }
 
   /** The extension that tells the parser which syntax a file is in. */
@@ -116,13 +117,5 @@ export class Workspace {
     const home = this.manifests.packagesOf(file)[0]?.folder ?? this.roots.find((root) => isInside(root, file))!;
     const path = file.slice(home.length + 1);
     return TEST.test(path) ? 'test' : SCRIPT.test(path) ? 'script' : 'application';
-  }
-}
-
-function tryRead(file: string): string | Error {
-  try {
-    return readText(file);
-  } catch (error) {
-    return error as Error;
   }
 }

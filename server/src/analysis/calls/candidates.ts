@@ -5,7 +5,7 @@ import type { Evaluator } from '../evaluate/evaluator';
 import { memberOf, ownValues } from '../evaluate/members';
 import { valueOfType } from '../evaluate/types';
 import type { Atom } from '../evaluate/values';
-import { filesNaming } from '../search/sites';
+import { filesNaming, sitesNamed } from '../search/sites';
 import { involves, nameOf, receiverOf } from '../summary/names';
 import { ANY_PROPERTY, type CallSite, type Expr, type Summary } from '../summary/types';
 
@@ -26,7 +26,7 @@ export function namedFiles(ev: Evaluator): string[] {
 
 /** The files that may get a client from this one, and never say "redis" themselves. */
 export function unnamedUsersOf(ev: Evaluator, file: string): string[] {
-  return ev.ask(ev.program, `users of ${file}`, 'look-up', [], () => findUnnamedUsers(ev, file));
+  return ev.ask(unnamedUsersOf, file, 'look-up', [], () => findUnnamedUsers(ev, file));
 }
 
 function findUnnamedUsers(ev: Evaluator, file: string): string[] {
@@ -119,9 +119,7 @@ export function candidateSites(ev: Evaluator, module: Summary): CallSite[] {
   });
   const bound = module.boundMethods.filter(({ method }) => isMethod(method));
   const elsewhere = bound.flatMap(({ name }) => filesNaming(ev, { name, homes: [module], isMember: true }));
-  return [
-    ...new Set([...own, ...elsewhere.flatMap(({ module: user, names }) => names.flatMap((name) => user.calls.get(name) ?? []))]),
-  ].filter((site) => !site.isNew && (isConfigured || !isOnContainer(site)));
+  return [...new Set([...own, ...sitesNamed(elsewhere)])].filter((site) => !site.isNew && (isConfigured || !isOnContainer(site)));
 }
 
 /** `get`, `set` and `keys` of a plain Map outnumber those of clients. */

@@ -1,30 +1,30 @@
 // Joins what several callers make of one command.
 import type { KeyUse } from '../../model/call';
 import { groupBy, perObject, uniqueBy } from '../../model/collections';
-import { holesOf, isTelling, scopeOf, type KeyPattern } from '../../model/key-pattern';
+import { holesOf, isTelling, scopeOf } from '../../model/key-pattern';
 import type { Description } from './describe';
 
 const EXTENTS = ['whole', 'open', 'tail', 'bounded'] as const;
 
 export function distinctKeys(keys: KeyUse[]): KeyUse[] {
-  return keys.length < 2
-    ? keys
-    : uniqueBy(keys, ({ pattern, position, fromCaller }) => `${position} ${!!fromCaller} ${signatureOf(pattern)}`);
+  return keys.length < 2 ? keys : uniqueBy(keys, signatureOf);
 }
 
-const signatureOf = perObject((pattern: KeyPattern): string => {
+const signatureOf = perObject(({ pattern, position, fromCaller }: KeyUse): string => {
   const holes = holesOf(pattern).map(({ kind, shard }) => (shard ? JSON.stringify({ ...shard, at: undefined }) : kind));
-  return `${pattern.glob} ${holes.join()}`;
+  return `${position} ${!!fromCaller} ${pattern.glob} ${holes.join()}`;
 });
 
 /** A relay's keys, with those that its callers supply. */
 export function withKeysOf(own: Description, others: Description[]): KeyUse[] {
-  const keys = others.filter((other) => isSameCommand(own, other)).flatMap((other) => other.keys);
-  return distinctKeys([
-    ...own.keys,
-    ...keys.filter(({ pattern }) => isTelling(pattern.glob)).map((key) => ({ ...key, fromCaller: true })),
-  ]);
+  const keys = [...own.keys];
+  for (const other of others) if (isSameCommand(own, other)) keys.push(...suppliedBy(other));
+  return distinctKeys(keys);
 }
+
+const suppliedBy = perObject(({ keys }: Description): KeyUse[] =>
+  keys.filter(({ pattern }) => isTelling(pattern.glob)).map((key) => ({ ...key, fromCaller: true })),
+);
 
 function isSameCommand(a: Description, b: Description): boolean {
   return a.command === b.command && a.inScript?.start === b.inScript?.start;

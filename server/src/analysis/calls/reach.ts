@@ -4,7 +4,7 @@ import { perObject } from '../../model/collections';
 import { isTelling, scopeOf } from '../../model/key-pattern';
 import type { Evaluator } from '../evaluate/evaluator';
 import { onlyNumber } from '../evaluate/values';
-import { callersOf, filesUsing, isFunction } from '../search/callers';
+import { callersOf, takersOf } from '../search/callers';
 import { locate } from '../../model/location';
 import { hostOf } from '../summary/names';
 import type { CallSite, Fn, Loop, Span } from '../summary/types';
@@ -119,17 +119,12 @@ class ReachSearch {
     const callers = callersOf(ev, fn)
       .map(({ site }) => site)
       .filter(isApplication);
-    const handedTo = filesUsing(ev, fn)
-      .flatMap(({ module, names }) => names.flatMap((name) => module.passed.get(name) ?? []))
-      .filter(
-        ({ argument, call }) =>
-          isApplication(call) && ev.afresh(() => ev.evaluate(argument, undefined)).some((atom) => isFunction(atom, fn)),
-      );
+    const handedTo = takersOf(ev, fn);
     // A function that sets a timer for itself polls.
-    const timers = [...handedTo.map(({ call }) => call), ...callers.flatMap((site) => site.fn?.passedTo ?? [])];
+    const timers = [...handedTo, ...callers.flatMap((site) => site.fn?.passedTo ?? [])];
     for (const timer of timers) if (timer.name === 'setTimeout' && hostOf(timer.fn) === fn) this.noteTimer(timer, step.distance);
     if (callers.length + handedTo.length === 0 && fn.memberOf?.init !== fn) this.noteUnknown(step);
-    for (const { call } of handedTo) {
+    for (const call of handedTo) {
       const handler = registeredBy(call, ev.program.workspace.configs.of(call.module.file));
       if (handler) this.noteHandler(handler, step);
       else if (!this.isBackground(call, step.distance) && call.fn) callers.push(call);

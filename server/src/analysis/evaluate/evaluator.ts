@@ -1,4 +1,5 @@
-import type { QuestionKind, Table } from '../memo';
+import type { Table } from '../cell';
+import type { QuestionKind } from '../memo';
 import type { Program } from '../program';
 import type { Expr, Fn, Guard } from '../summary/types';
 import { binary, truthOf, unary } from './operators';
@@ -36,15 +37,25 @@ export class Evaluator {
     this.cells = program.memo.followsChanges ? new WeakMap() : new Map();
   }
 
-  /** Answers a question about a node of a summary, remembering the answer until something that it read changes. */
-  ask<T>(node: object, question: string, kind: QuestionKind, fallback: T, compute: () => T): T {
+  /**
+   * Answers a question about a node of a summary, remembering the answer until something that it read changes. `fallback` is the
+   * answer for a cycle, or beyond a limit. With `isSame`, a change goes no further if the answer comes out as before.
+   */
+  ask<T>(node: object, question: string, kind: QuestionKind, fallback: T, compute: () => T, isSame?: (a: T, b: T) => boolean): T {
     let table = this.cells.get(node);
     if (!table) this.cells.set(node, (table = new Map()));
-    return this.program.memo.answer(table, question, kind, fallback, () => {
-      const { file } = ('module' in node ? node.module : node) as { file?: string };
+    const { memo } = this.program;
+    const cell = memo.cellFor<T>(table, question, kind);
+    if (!cell) return fallback;
+    return memo.holds(cell) ? memo.use(cell) : memo.work(cell, kind, fallback, this.about(node, compute), isSame);
+  }
+
+  private about<T>(node: object, compute: () => T): () => T {
+    const { file } = ('module' in node ? node.module : node) as { file?: string };
+    return () => {
       if (file !== undefined) this.program.touch(file);
       return this.afresh(compute);
-    });
+    };
   }
 
   /** Computes something with a budget of its own. */

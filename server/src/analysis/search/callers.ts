@@ -1,10 +1,11 @@
+import { haveSameItems } from '../../model/collections';
 import { LENDS_CLIENT } from '../../redis/clients';
 import { argumentsOf, targetsOf } from '../evaluate/calling';
 import type { Evaluator } from '../evaluate/evaluator';
 import { listOf, UNKNOWN_VALUE, type Argument, type Atom, type Value } from '../evaluate/values';
 import { receiverOf } from '../summary/names';
-import type { CallSite, Fn, Summary } from '../summary/types';
-import { filesNaming, type NamedIn } from './sites';
+import { UNKNOWN, type CallSite, type Expr, type Fn, type Summary } from '../summary/types';
+import { filesNaming, sitesNamed, type NamedIn } from './sites';
 
 export interface Caller {
   site: CallSite;
@@ -15,13 +16,15 @@ export interface Caller {
   isBinding?: boolean;
 }
 
-export function isFunction(atom: Atom, fn: Fn): boolean {
+const ANY_ARGUMENTS: Argument = { expr: { kind: 'spread', of: UNKNOWN }, frame: undefined };
+
+function isFunction(atom: Atom, fn: Fn): boolean {
   if (atom.kind === 'class') return atom.node.init === fn;
   return atom.kind === 'closure' && atom.node === fn;
 }
 
 /** The files that may use a named function. */
-export function filesUsing(ev: Evaluator, fn: Fn): NamedIn[] {
+function filesUsing(ev: Evaluator, fn: Fn): NamedIn[] {
   return ev.ask(fn, 'files', 'look-up', [], () => {
     const { module, memberOf, name = '' } = fn;
     const isConstructor = memberOf?.init === fn;
@@ -53,32 +56,52 @@ export function calleeOf(ev: Evaluator, site: CallSite): ReturnType<typeof targe
   return ev.ask(site, 'callee', 'look-up', { callee: UNKNOWN_VALUE, args: [] }, () => targetsOf(ev, site, undefined));
 }
 
+/** Any file that has the name is read for it, and much rests on it. Yet an edit of such a file seldom changes the callers. */
 export function callersOf(ev: Evaluator, fn: Fn): Caller[] {
-  return ev.ask(fn, 'callers', 'look-up', [], () => {
-    const sites = filesUsing(ev, fn).flatMap(({ module, names }) => names.flatMap((name) => module.calls.get(name) ?? []));
-    return [...new Set(sites)]
-      .flatMap((site): Caller | Caller[] => {
-        ev.program.touch(site.module.file);
-        const { callee, args } = calleeOf(ev, site);
-        const target = callee.find((atom) => isFunction(atom, fn));
-        if (!target) return [];
-        const isTest = ev.program.workspace.roleOf(site.module.file) === 'test' && site.module !== fn.module;
-        return { site, args: target.kind === 'closure' && target.bound ? [...target.bound, ...args] : args, isTest };
-      })
-      .concat(bindingsOf(ev, fn));
-  });
+  return ev.ask(fn, 'callers', 'look-up', [], () => findCallers(ev, fn), areSameCallers);
+}
+
+function findCallers(ev: Evaluator, fn: Fn): Caller[] {
+  const files = filesUsing(ev, fn);
+  const callers: Caller[] = [];
+  for (const site of sitesNamed(files)) {
+    const { callee, args } = calleeOf(ev, site);
+    const target = callee.find((atom) => isFunction(atom, fn));
+    if (!target) continue;
+    const isTest = ev.program.workspace.roleOf(site.module.file) === 'test' && site.module !== fn.module;
+    callers.push({ site, args: target.kind === 'closure' && target.bound ? [...target.bound, ...args] : args, isTest });
+  }
+  return callers.concat(bindingsOf(ev, fn, files));
+}
+
+function areSameCallers(before: Caller[], after: Caller[]): boolean {
+  const isSameArgument = (a: Argument, b: Argument): boolean =>
+    a === b || ('expr' in a && 'expr' in b && a.expr === b.expr && a.frame === b.frame);
+  return haveSameItems(before, after, (a, b) => a.site === b.site && haveSameItems(a.args, b.args, isSameArgument));
+}
+
+/** The calls that are given a function as an argument. */
+export function takersOf(ev: Evaluator, fn: Fn): CallSite[] {
+  const isIt = (argument: Expr): boolean =>
+    ev.afresh(() => ev.evaluate(argument, undefined)).some((atom) => isFunction(atom, fn));
+  const find = (): CallSite[] => {
+    const takers: CallSite[] = [];
+    for (const { module, names } of filesUsing(ev, fn)) {
+      if (ev.program.workspace.roleOf(module.file) === 'test') continue;
+      for (const name of names)
+        for (const { argument, call } of module.passed.get(name) ?? []) if (isIt(argument)) takers.push(call);
+    }
+    return takers;
+  };
+  return ev.ask(fn, 'takers', 'look-up', [], find, haveSameItems);
 }
 
 /** `fn.bind(null, client)` fixes arguments even if the result is only ever called from outside the workspace. */
-function bindingsOf(ev: Evaluator, fn: Fn): Caller[] {
-  const sites = filesUsing(ev, fn).flatMap(
-    ({ module }) => module.calls.get('bind')?.filter((site) => site.args.length > 1) ?? [],
-  );
-  return [...new Set(sites)].flatMap((site) => {
-    const receiver = receiverOf(site);
+function bindingsOf(ev: Evaluator, fn: Fn, files: NamedIn[]): Caller[] {
+  return [...sitesNamed(files, ['bind'])].flatMap((site) => {
+    const receiver = site.args.length > 1 && receiverOf(site);
     if (!receiver || !ev.evaluate(receiver, undefined).some((atom) => isFunction(atom, fn))) return [];
-    const rest: Argument = { expr: { kind: 'spread', of: { kind: 'unknown', name: '' } }, frame: undefined };
-    return { site, args: [...argumentsOf(site, undefined).slice(1), rest], isTest: false, isBinding: true };
+    return { site, args: [...argumentsOf(site, undefined).slice(1), ANY_ARGUMENTS], isTest: false, isBinding: true };
   });
 }
 

@@ -3,11 +3,12 @@ import { uniqueBy } from '../../model/collections';
 import type { Evaluator } from '../evaluate/evaluator';
 import { importedFile } from '../evaluate/modules';
 import { childrenOf } from '../summary/names';
-import type { Expr, Import, Summary } from '../summary/types';
+import type { CallSite, Expr, Import, Summary } from '../summary/types';
 
 /** An object can reach a file through any importer of its module. Only so many are parsed to find out. */
 const FEW_IMPORTERS = 6;
 const MAX_HOPS = 5;
+const MAX_NAMES = 16;
 
 export interface NamedIn {
   module: Summary;
@@ -24,56 +25,76 @@ export interface Search {
   isConstructor?: boolean;
 }
 
+interface Step extends NamedIn {
+  hops: number;
+  /** The file hands on the object that has the member. */
+  carries: boolean;
+}
+
 /** The files that may use something, each with the names that it has there. */
-export function filesNaming(ev: Evaluator, { name, homes, isMember, className, isConstructor }: Search): NamedIn[] {
+export function filesNaming(ev: Evaluator, search: Search): NamedIn[] {
+  const { name, homes, isMember } = search;
+  const found = new Map<Summary, NamedIn>();
+  const pending: Step[] = homes.map((module) => ({ module, names: [name], hops: 0, carries: isMember }));
+  for (const step of pending) {
+    const { module, hops, carries } = step;
+    const before = found.get(module)?.names;
+    if (before ? isSubset(step.names, before) : step.names.length === 0) continue;
+    if (hops === 0) ev.program.touch(module.file);
+    const names = withAliases(module, before ? [...new Set([...before, ...step.names])] : step.names);
+    found.set(module, { module, names });
+    const handsOnAll = hops === 0 ? isMember && module !== homes[0] : carries || module.reexports.length > 0;
+    const exported = handsOnAll ? names : exposedBy(module, names);
+    if (exported.length > 0 && hops < MAX_HOPS) addImporters(ev, search, { ...step, names: exported }, pending);
+  }
+  return [...found.values()];
+}
+
+function isSubset(names: string[], others: string[]): boolean {
+  return names.every((name) => others.includes(name));
+}
+
+function exposedBy(module: Summary, names: string[]): string[] {
+  return names.filter((name) => module.exposed.has(name));
+}
+
+/** Adds a step for each file that may get one of the names from this one. */
+function addImporters(ev: Evaluator, search: Search, { module, names, hops, carries }: Step, steps: Step[]): void {
   const { program } = ev;
-  const found = new Map<string, NamedIn>();
-  const isForTests = program.workspace.roleOf(homes[0].file) === 'test';
+  const { homes, className, isConstructor } = search;
   const building = (classes: string[]): ((file: string) => boolean) =>
     program.mentioning(
       classes.flatMap((built) => (built ? [`new ${built}`, `extends ${built}`, `.${built}(`] : ['new', 'extends'])),
       'anywhere',
     );
-  const pending = homes.map((module) => ({ module, names: [name], hops: 0, carries: isMember }));
-  for (const { module, names: given, hops, carries } of pending) {
-    const before = found.get(module.file)?.names ?? [];
-    if (given.every((known) => before.includes(known))) continue;
-    program.touch(module.file);
-    const names = withAliases(module, [...new Set([...before, ...given])]);
-    found.set(module.file, { module, names });
-    const exported =
-      hops === 0 && isMember && module !== homes[0]
-        ? names
-        : names.filter((known) => module.exposed.has(known) || (hops > 0 && (carries || module.reexports.length > 0)));
-    if (exported.length === 0 || hops >= MAX_HOPS) continue;
-
-    const { importers, barrels } = importersOf(ev, module, isForTests);
-    const mayCarry = building(carries && className !== undefined ? [className] : []);
-    const isNamed = isConstructor
-      ? building(exported.map((known) => (known === 'default' ? '' : known)))
-      : exported.includes('default')
-        ? () => true
-        : program.mentioning(exported);
-    const isAnyOnTheWay = carries && className === undefined && importers.length <= FEW_IMPORTERS;
-    for (const file of importers.filter((each) => isAnyOnTheWay || isNamed(each) || mayCarry(each) || barrels.has(each))) {
-      const importer = program.summary(file);
-      const specifiers = exported.includes('default') ? specifiersFor(ev, importer, module.file) : [];
-      const passesOn = carries && passedOn(ev, importer).includes(module.file);
-      pending.push({
-        module: importer,
-        names: [...exported.filter((known) => known !== 'default'), ...specifiers],
-        hops: hops + 1,
-        carries: passesOn,
-      });
-      // Plain JavaScript hands objects to files that never import their class.
-      if (!/\.tsx?$/.test(file) && mayCarry(file)) {
-        const receivers = program.importsOf(file).filter(program.mentioning(exported));
-        for (const other of receivers)
-          pending.push({ module: program.summary(other), names: exported, hops: MAX_HOPS, carries: false });
-      }
-    }
+  const { importers, barrels } = importersOf(ev, module, program.workspace.roleOf(homes[0].file) === 'test');
+  const named = names.filter((name) => name !== 'default');
+  const isDefault = named.length < names.length;
+  const mayCarry = building(carries && className !== undefined ? [className] : []);
+  const isNamed = isConstructor ? building(isDefault ? [...named, ''] : named) : program.mentioning(named);
+  const isAnyWanted = (isDefault && !isConstructor) || (carries && className === undefined && importers.length <= FEW_IMPORTERS);
+  for (const file of importers) {
+    if (!isAnyWanted && !isNamed(file) && !mayCarry(file) && !barrels.has(file)) continue;
+    const importer = program.summary(file);
+    steps.push({
+      module: importer,
+      names: isDefault ? [...named, ...specifiersFor(ev, importer, module.file)] : named,
+      hops: hops + 1,
+      carries: carries && passedOn(ev, importer).includes(module.file),
+    });
+    // Plain JavaScript hands objects to files that never import their class.
+    if (!mayCarry(file) || /\.tsx?$/.test(file)) continue;
+    for (const other of program.importsOf(file).filter(program.mentioning(names)))
+      steps.push({ module: program.summary(other), names, hops: MAX_HOPS, carries: false });
   }
-  return [...found.values()];
+}
+
+/** The calls in those files of the names that it has there, or else of `others`. */
+export function sitesNamed(files: NamedIn[], others?: string[]): Set<CallSite> {
+  const sites = new Set<CallSite>();
+  for (const { module, names } of files)
+    for (const name of others ?? names) for (const site of module.calls.get(name) ?? []) sites.add(site);
+  return sites;
 }
 
 /** What tests pass says nothing of production, and they are often half of a project. */
@@ -91,9 +112,12 @@ function importersOf(ev: Evaluator, module: Summary, withTests: boolean): { impo
   );
 }
 
-function withAliases(module: Summary, names: string[]): string[] {
-  for (const name of names)
-    for (const alias of module.aliases.get(name) ?? []) if (!names.includes(alias) && names.length < 16) names.push(alias);
+function withAliases(module: Summary, given: string[]): string[] {
+  let names = given;
+  for (let at = 0; at < names.length; at++) {
+    const aliases = module.aliases.get(names[at]);
+    if (aliases) names = [...new Set([...names, ...aliases])].slice(0, Math.max(MAX_NAMES, names.length));
+  }
   return names;
 }
 

@@ -125,7 +125,7 @@ function signature(b: Builder, node: ts.SignatureDeclaration, name: string): Exp
   return fn;
 }
 
-export function shapeOf(b: Builder, members: ts.NodeArray<ts.TypeElement>, typeName: string): ObjectLiteral {
+function shapeOf(b: Builder, members: ts.NodeArray<ts.TypeElement>, typeName: string): ObjectLiteral {
   const shape: ObjectLiteral = {
     kind: 'object',
     module: b.module,

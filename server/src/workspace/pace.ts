@@ -1,6 +1,8 @@
 import { setImmediate } from 'node:timers/promises';
 
 const PAUSE = new Error('A question was broken off to let other work run.');
+/** Reading a request, answering it and writing the reply each take a turn of the event loop, and none should wait for a slice. */
+const TURNS_PER_REQUEST = 6;
 
 /** Lets long work give way to the event loop, so that an editor's requests are answered meanwhile. */
 export class Pace {
@@ -23,6 +25,10 @@ export class Pace {
     }
   }
 
+  run(step: () => void): Promise<void> {
+    return this.each([undefined], step);
+  }
+
   private attempt<T>(step: (item: T) => void, item: T): boolean {
     this.hasParsed = false;
     try {
@@ -39,7 +45,7 @@ export class Pace {
   }
 
   private async giveWay(): Promise<void> {
-    await setImmediate();
+    for (let turn = 0; turn < TURNS_PER_REQUEST; turn++) await setImmediate();
     this.sliceStart = performance.now();
   }
 }

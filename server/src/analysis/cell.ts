@@ -1,0 +1,37 @@
+/** Something that answers depend on: an input, or an answer itself. */
+export class Cell<T = unknown> {
+  value?: T;
+  state: 'stale' | 'running' | 'settled' | 'provisional' = 'stale';
+  /** How many questions deep its computation went. */
+  height = 0;
+  /** Its computation followed a parameter to its callers, or would have with a hop left. */
+  needsHops = false;
+  /** Its computation met a cycle or the depth limit. */
+  isCutShort = false;
+  /** For a provisional answer: the outermost question that it holds for, and the least depth at which it does. */
+  root = 0;
+  depth = 0;
+  /** What its computation read. */
+  sources?: Set<Cell>;
+  dependents?: Set<Cell>;
+  /** For an answer that often comes out as before: how to find out, and so spare the answers that rest on it. */
+  recheck?: { hopsLeft: number; compute: () => T; isSame(before: T, after: T): boolean };
+
+  /** Where an answer is filed, so that one that is forgotten leaves nothing behind. */
+  constructor(
+    readonly table?: Table,
+    readonly question = '',
+  ) {}
+
+  begin(root: number, depth: number): void {
+    this.state = 'running';
+    this.height = 1;
+    this.needsHops = this.isCutShort = false;
+    this.root = root;
+    this.depth = depth;
+    this.sources = undefined;
+  }
+}
+
+/** The answers to each question about one thing, by the number of hops that were left when it was asked. */
+export type Table = Map<string, (Cell | undefined)[]>;
