@@ -2,12 +2,13 @@ import { ts } from 'ts-morph';
 
 /** Offers are worked out on every cursor move, mostly for the same few files. */
 const MAX_KEPT = 24;
+const OPTIONS = { languageVersion: ts.ScriptTarget.Latest, jsDocParsingMode: ts.JSDocParsingMode.ParseNone };
 const kept = new Map<string, ts.SourceFile>();
 
 export function parse(file: string, text: string): ts.SourceFile {
   let source = kept.get(file);
   if (source?.text !== text) {
-    source = ts.createSourceFile(file, text, ts.ScriptTarget.Latest, true, isSaved(file) ? undefined : ts.ScriptKind.TS);
+    source = ts.createSourceFile(file, text, OPTIONS, true, isSaved(file) ? undefined : ts.ScriptKind.TS);
     source.fileName = file;
   }
   kept.delete(file);
