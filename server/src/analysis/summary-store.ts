@@ -1,4 +1,5 @@
 import type { DiskCache } from '../workspace/disk-cache';
+import type { Pace } from '../workspace/pace';
 import { summarise } from './summary/summarise';
 import type { Summary } from './summary/types';
 
@@ -13,6 +14,7 @@ const GENERATED = /^\s*(?:\/\/|\/?\*).*(?:@generated\b|auto-?generated.*do not (
 /** The summaries of the files that the analysis has asked for. They outlast changes to the set of files. */
 export class SummaryStore {
   private readonly entries = new Map<string, { text: string; summary: Summary }>();
+  private readonly unsaved = new Set<string>();
 
   constructor(private readonly disk?: DiskCache) {}
 
@@ -22,9 +24,19 @@ export class SummaryStore {
   }
 
   add(file: string, text: string, syntax: string): Summary {
+    this.unsaved.delete(file);
     const summary = this.build(file, text, syntax);
     this.entries.set(file, { text, summary });
     return summary;
+  }
+
+  /** Writes the new summaries to the disk cache. It is left until after the analysis, which someone is waiting for. */
+  save(pace: Pace): Promise<void> {
+    return pace.each(this.unsaved, (file) => {
+      const entry = this.entries.get(file);
+      this.unsaved.delete(file);
+      if (entry) this.disk?.write(file, entry.text, entry.summary);
+    });
   }
 
   keepOnly(files: ReadonlySet<string>): void {
@@ -41,7 +53,7 @@ export class SummaryStore {
     if (stored) return stored;
     try {
       const summary = summarise(file, text, syntax);
-      disk?.write(file, text, summary);
+      if (disk) this.unsaved.add(file);
       return summary;
     } catch (error) {
       return empty(

@@ -1,5 +1,5 @@
 import { isAbsolute, relative, sep } from 'node:path';
-import type { Location } from '../model/location';
+import { isInside, type Location } from '../model/location';
 
 export function withForwardSlashes(path: string): string {
   return path.replaceAll(sep, '/');
@@ -15,15 +15,10 @@ export function shownPlace({ file, line, column }: Pick<Location, 'file' | 'line
   return `${shownPath(file)}:${line}:${column}`;
 }
 
-/** Whether `path` is `folder` or lies under it. Both have forward slashes. */
-export function isWithin(folder: string, path: string): boolean {
-  return path === folder || path.startsWith(folder.endsWith('/') ? folder : `${folder}/`);
-}
-
 /** The folder that GitHub resolves paths against: the checkout, even when a step runs in a folder below it. */
 export function checkoutRoot(): string {
   const checkout = process.env.GITHUB_WORKSPACE;
-  return checkout && isWithin(withForwardSlashes(checkout), withForwardSlashes(process.cwd())) ? checkout : process.cwd();
+  return checkout && isInside(withForwardSlashes(checkout), withForwardSlashes(process.cwd())) ? checkout : process.cwd();
 }
 
 /** A word of a command that we suggest, quoted if a shell would split or expand it. */

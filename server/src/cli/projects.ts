@@ -5,9 +5,10 @@ import { tuneForAnalysis } from '../engine/tuning';
 import type { Analysis } from '../model/analysis';
 import { groupBy, uniqueBy } from '../model/collections';
 import { UserError } from '../model/errors';
+import { isInside } from '../model/location';
 import type { Measurements } from '../model/measurement';
 import { safe } from '../report/safe-text';
-import { isWithin, shownPath, withForwardSlashes } from './paths';
+import { shownPath, withForwardSlashes } from './paths';
 import { printNote } from './terminal/output';
 import { withProgress } from './terminal/progress';
 
@@ -35,7 +36,7 @@ export function existingPath(path: string): string {
 /** Each project is analysed whole and by itself, so a file's results never depend on which paths were asked for. */
 export async function analyseProjects(paths: string[], options: AnalyseOptions = {}): Promise<Project[]> {
   const all = [...new Set((paths.length > 0 ? paths : ['.']).map(existingPath))];
-  const outermost = all.filter((path) => !all.some((other) => other !== path && isWithin(other, path)));
+  const outermost = all.filter((path) => !all.some((other) => other !== path && isInside(other, path)));
 
   tuneForAnalysis();
   const projects: Project[] = [];
@@ -43,7 +44,7 @@ export async function analyseProjects(paths: string[], options: AnalyseOptions =
     const engine = new Engine({ roots: [root], cache: options.cache, listsCallers: options.listsCallers, pace: 'batch' });
     if (options.measurements) engine.setMeasurements(options.measurements);
     const analysis = await withProgress(`Analysing ${root}`, () => engine.analyse());
-    const isAsked = (file: string): boolean => asked.some((path) => isWithin(path, withForwardSlashes(file)));
+    const isAsked = (file: string): boolean => asked.some((path) => isInside(path, withForwardSlashes(file)));
     const leftOut = asked.filter((path) => statSync(path).isFile() && !analysis.covers(path));
     const problems = [
       ...analysis.problems.filter(({ file }) => isAsked(file)),

@@ -127,6 +127,7 @@ export class Engine extends EventEmitter<{ indexing: [] }> {
     const keyMap = isCurrent
       ? latest.keyMap
       : new WorkspaceKeyMap(facts, (file) => workspace.configs.of(file).keyPrefix, latest?.keyMap);
+    if (!isCurrent) setTimeout(() => this.summaries?.save(new Pace(this.sliceMs)));
     return (this.latest = new WorkspaceAnalysis(workspace, facts, keyMap, this.measurements, buffers));
   }
 

@@ -4,7 +4,7 @@ import { cached } from '../model/collections';
 import type { KeyEntry } from '../model/key-map';
 import type { CachedFigures } from '../model/key-report';
 import { WARM_FREQ } from '../model/measurement';
-import { formatBytes, formatDuration, formatFigures } from '../report/figures';
+import { formatAge, formatBytes, formatFigures } from '../report/figures';
 import { safe } from '../report/safe-text';
 import { fileOf } from './places';
 import type { Project } from './project';
@@ -50,6 +50,5 @@ export function brief({ exact, largest, hottest = largest }: CachedFigures): str
 }
 
 function detail({ exact, largest }: CachedFigures): string {
-  const age = formatDuration(Math.max(1000, Date.now() - largest.measuredAt));
-  return `${exact ? '' : 'The largest match seen is '}${safe(largest.key, 120)}: ${formatFigures(largest)}, measured ${age} ago.`;
+  return `${exact ? '' : 'The largest match seen is '}${safe(largest.key, 120)}: ${formatFigures(largest)}, measured ${formatAge(largest.measuredAt)}.`;
 }

@@ -60,6 +60,8 @@ export interface Reach {
    * rare, like signing up. `seldom`: it is for health checks, administration or scheduled work, or has a cache in front.
    */
   traffic?: 'routine' | 'occasional' | 'seldom';
+  /** That handler is among the administration pages. */
+  isForStaff?: boolean;
   /** The timer or sleeping loop that repeats it. */
   polled?: Location;
 }
@@ -72,6 +74,8 @@ export interface Call {
   /** From the method's name to the end of the call. */
   at: Location;
   fileRole: FileRole;
+  /** Its file, within the workspace folder. */
+  path: string;
   method: string;
   /** Upper case: `HGETALL`, `JSON.GET`. */
   command: string;

@@ -14,6 +14,11 @@ export function contains(location: Location, file: string, offset: number): bool
   return location.file === file && location.start <= offset && offset <= location.end;
 }
 
+/** Whether `path` is `folder` or lies under it. Both have forward slashes. */
+export function isInside(folder: string, path: string): boolean {
+  return path.startsWith(folder) && (path.length === folder.length || path[folder.length] === '/' || folder.endsWith('/'));
+}
+
 export function locationId(location: Location): string {
   return `${location.file}:${location.start}`;
 }

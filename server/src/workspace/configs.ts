@@ -3,8 +3,9 @@ import ignore, { type Ignore } from 'ignore';
 import { cached } from '../model/collections';
 import { DEFAULT_CONFIG, type Config } from '../model/config';
 import { UserError } from '../model/errors';
+import { isInside } from '../model/location';
 import type { ConfigFile } from './config-schema';
-import { ancestorsOf, folderOf, isInside } from './paths';
+import { ancestorsOf, folderOf } from './paths';
 import { readText } from './read';
 
 /** The keyheat.json files of a workspace. A nearer one overrides a farther one, and their lists add up. */

@@ -1,8 +1,9 @@
 import { readdirSync, realpathSync, statSync, type Dirent } from 'node:fs';
 import ignore, { type Ignore } from 'ignore';
 import type { Problem } from '../model/finding';
+import { isInside } from '../model/location';
 import type { Pace } from './pace';
-import { ancestorsOf, isInside, normalise, SOURCE_FILE } from './paths';
+import { ancestorsOf, normalise, SOURCE_FILE } from './paths';
 import { exists, readText } from './read';
 
 export interface Listing {

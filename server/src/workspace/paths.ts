@@ -16,10 +16,6 @@ export function baseName(path: string): string {
   return path.slice(path.lastIndexOf('/') + 1);
 }
 
-export function isInside(folder: string, path: string): boolean {
-  return path === folder || path.startsWith(`${folder}/`);
-}
-
 /** The folders above a path, nearest first. */
 export function ancestorsOf(path: string): string[] {
   const folders: string[] = [];

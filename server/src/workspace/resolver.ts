@@ -1,8 +1,9 @@
 import { posix } from 'node:path';
 import { resolve as resolveEntry } from 'resolve.exports';
 import { cached } from '../model/collections';
+import { isInside } from '../model/location';
 import { splitSpecifier, type Manifests, type Package, type PathMapping } from './manifests';
-import { folderOf, isInside, SOURCE_FILE } from './paths';
+import { folderOf, SOURCE_FILE } from './paths';
 
 /** Aliases that frameworks set up in generated or bundler config, which a fresh clone lacks. */
 const CONVENTIONAL_ALIAS = /^(?:[@~]{1,2}\/|\$(?=lib\b))/;

@@ -1,11 +1,12 @@
 import { cached } from '../model/collections';
 import type { FileRole } from '../model/call';
 import type { Problem } from '../model/finding';
+import { isInside } from '../model/location';
 import { Configs } from './configs';
 import { isLeftOut, listFiles, SETTINGS_FILE, type Listing } from './listing';
 import { Manifests } from './manifests';
 import type { Pace } from './pace';
-import { baseName, folderOf, isInside, SOURCE_FILE } from './paths';
+import { baseName, folderOf, SOURCE_FILE } from './paths';
 import { exists } from './read';
 import { Resolver } from './resolver';
 import { SavedTexts } from './saved-texts';
@@ -106,6 +107,11 @@ export class Workspace {
   /** The extension that tells the parser which syntax a file is in. */
   syntaxOf(file: string): string {
     return SOURCE_FILE.exec(file)?.[0] ?? EXTENSIONS[this.buffers.get(file)?.languageId ?? ''] ?? '.ts';
+  }
+
+  /** `/src/routes/cart.ts`. What a path suggests is read from this, so that it does not matter where a project is checked out. */
+  pathInRoot(file: string): string {
+    return file.slice(this.roots.find((root) => isInside(root, file))?.length);
   }
 
   /** Judged by the path inside its package, so that a project may itself live in a folder called `test`. */

@@ -1,5 +1,5 @@
 // Recognises the functions that serve requests.
-import type { Config } from '../../model/config';
+import type { Workspace } from '../../workspace/workspace';
 import { pathOf } from '../summary/names';
 import type { CallSite, Fn, Span } from '../summary/types';
 
@@ -15,7 +15,7 @@ const DECORATOR =
 const ROUTER = /^(?:this\.)?\w*(?:app|router|routes?|server|fastify|api|hono|instance)\b/i;
 
 /** The handler that a call sets up, if it is one that takes handlers: `router.get('/cart', ...)`. */
-export function registeredBy(first: CallSite | undefined, config: Config): Handler | undefined {
+export function registeredBy(first: CallSite | undefined, workspace: Workspace): Handler | undefined {
   for (let call = first, depth = 0; call && depth < 4; call = call.passedTo, depth++) {
     const route = routeIn(call);
     const path = pathOf(call.callee);
@@ -32,16 +32,16 @@ export function registeredBy(first: CallSite | undefined, config: Config): Handl
     const isHook = call.name === 'addHook' && /^(?:onRequest|pre)/.test(route);
     const isServer = /^(?:createServer|serve|defineEventHandler|eventHandler|createMiddleware)$/.test(call.name);
     const isExported = !call.fn && HTTP_METHOD.test(call.assignedTo ?? '');
-    const isConfigured = config.entryPoints.some((name) => `.${path}`.endsWith(`.${name}`));
+    const isConfigured = workspace.configs.of(call.module.file).entryPoints.some((name) => `.${path}`.endsWith(`.${name}`));
     if (isRoute || isProcedure || isSocket || isHook || isServer || isExported || isConfigured)
-      return { at: call, label: `${isSocket ? '' : route} ${call.assignedTo ?? ''} ${fileLabel(call)}` };
+      return { at: call, label: `${isSocket ? '' : route} ${call.assignedTo ?? ''} ${fileLabel(call, workspace)}` };
   }
   return undefined;
 }
 
 /** The handler that a function is, by its own shape, name or place. */
-export function handlerOf(fn: Fn, config: Config): Handler | undefined {
-  const registered = registeredBy(fn.passedTo, config);
+export function handlerOf(fn: Fn, workspace: Workspace): Handler | undefined {
+  const registered = registeredBy(fn.passedTo, workspace);
   // Bun and others take routes as an object, by path.
   if (fn.name?.startsWith('/')) return { at: { module: fn.module, start: fn.start, end: fn.start }, label: fn.name };
   if (registered) return registered;
@@ -57,15 +57,18 @@ export function handlerOf(fn: Fn, config: Config): Handler | undefined {
     (HTTP_METHOD.test(name) && (isExport || first.startsWith('req'))) ||
     (isExport && (/^(?:getServerSideProps|middleware|loader)$/.test(name) || module.holdsServerActions)) ||
     (isExport &&
-      /\/pages\/api\/|\/(?:page|layout|middleware)\.[jt]sx?$/.test(module.file) &&
+      /\/pages\/api\/|\/(?:page|layout|middleware)\.[jt]sx?$/.test(workspace.pathInRoot(module.file)) &&
       (name === 'default' || !module.exports.has(name))) ||
-    config.entryPoints.includes(name);
+    workspace.configs.of(module.file).entryPoints.includes(name);
   if (!isHandler) return undefined;
   const routes = [decorator, ...(memberOf?.decorators ?? [])].map((call) =>
     call && !/Message/.test(call.name) ? routeIn(call) : '',
   );
   const route = routes.filter(Boolean).reverse().join('/');
-  return { at: { module, start: fn.start, end: fn.start }, label: `${route} ${decorator ? '' : name} ${fileLabel(fn)}` };
+  return {
+    at: { module, start: fn.start, end: fn.start },
+    label: `${route} ${decorator ? '' : name} ${fileLabel(fn, workspace)}`,
+  };
 }
 
 function routeIn({ args: [first] }: CallSite): string {
@@ -74,11 +77,9 @@ function routeIn({ args: [first] }: CallSite): string {
 }
 
 /** The end of a file's path, which is the route in frameworks that route by file. */
-function fileLabel({ module }: Span): string {
-  return (
-    /\/(?:app|api|pages|routes|controllers)\/(?!.*\/src\/).*$/.exec(module.file)?.[0] ??
-    module.file.slice(module.file.lastIndexOf('/'))
-  );
+function fileLabel({ module }: Span, workspace: Workspace): string {
+  const path = workspace.pathInRoot(module.file);
+  return /\/(?:app|api|pages|routes|controllers)\/(?!.*\/src\/).*$/.exec(path)?.[0] ?? path.slice(path.lastIndexOf('/'));
 }
 
 /** Health checks, administration and scheduled work come seldom, however popular the service. */

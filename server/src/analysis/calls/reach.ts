@@ -91,14 +91,13 @@ class ReachSearch {
   private visit(step: Step): void {
     const { site, distance } = step;
     this.ev.program.touch(site.module.file);
-    const config = this.ev.program.workspace.configs.of(site.module.file);
     // A scan's own loop over its cursor may sleep to pace itself.
     const isCursorLoop = site === this.origin && /^scan$/i.test(site.name);
     for (let loop: Loop | undefined = isCursorLoop ? site.loop?.parent : site.loop; loop; loop = loop.parent) {
       if (loop.openEnded && loop.sleeps && distance <= REACH_DEPTH.polling) this.reach.polled ??= locate(loop);
     }
     for (let fn = site.fn; fn; fn = fn.parent) {
-      const handler = handlerOf(fn, config);
+      const handler = handlerOf(fn, this.ev.program.workspace);
       if (handler) return this.noteHandler(handler, step);
       if (this.isBackground(fn.passedTo, distance) || SETS_UP_SERVER.test(fn.parameters[0]?.name ?? '')) return;
       if (fn.name !== undefined && !(fn.passedTo && fn.parent)) return this.climb(fn, step);
@@ -125,7 +124,7 @@ class ReachSearch {
     for (const timer of timers) if (timer.name === 'setTimeout' && hostOf(timer.fn) === fn) this.noteTimer(timer, step.distance);
     if (callers.length + handedTo.length === 0 && fn.memberOf?.init !== fn) this.noteUnknown(step);
     for (const call of handedTo) {
-      const handler = registeredBy(call, ev.program.workspace.configs.of(call.module.file));
+      const handler = registeredBy(call, ev.program.workspace);
       if (handler) this.noteHandler(handler, step);
       else if (!this.isBackground(call, step.distance) && call.fn) callers.push(call);
     }
@@ -150,7 +149,8 @@ class ReachSearch {
     const isRoutine = !isConditional && distance <= NEAR && !isOccasional(handler);
     const traffic = isCached || isSeldomCalled(handler) ? 'seldom' : isRoutine ? 'routine' : 'occasional';
     if (TRAFFIC.indexOf(traffic) <= TRAFFIC.indexOf(this.reach.traffic)) return;
-    Object.assign(this.reach, { request: 'yes', handler: locate(handler.at), distance, traffic });
+    const isForStaff = traffic === 'seldom' && /\/admin[/.]/.test(this.ev.program.workspace.pathInRoot(handler.at.module.file));
+    Object.assign(this.reach, { request: 'yes', handler: locate(handler.at), distance, traffic, isForStaff });
   }
 
   private noteUnknown({ isCached }: Step): void {

@@ -124,12 +124,14 @@ export class Trace {
 
   private callOf({ site, sites }: Chain, role: Call['role'], description: Description, namesCommand: boolean): Call {
     const { command, form, keys, words, members, extent, count, items, inScript } = description;
+    const { workspace } = this.ev.program;
     const [direct] = sites;
     const host = hostOf(site.fn);
     const { batch } = this.direct.clients[0];
     return {
       at: locate(inScript ?? site),
-      fileRole: this.ev.program.workspace.roleOf(site.module.file),
+      fileRole: workspace.roleOf(site.module.file),
+      path: workspace.pathInRoot((inScript ?? site).module.file),
       method: inScript ? 'call' : site.name,
       command,
       form: site === direct || inScript ? form : 'wrapper',

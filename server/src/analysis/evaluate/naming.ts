@@ -6,14 +6,15 @@ const TIME =
 const SETTING = /prefix|namespace|^ns$|^(?:env|environment|stage|version|separator|delimiter|sep)$/i;
 /** Spares most names the slower tests. */
 const MAY_HAVE_ORIGIN = /da[yt]|hour|minute|week|month|year|window|period|prefix|namespace|^(?:ns|env|s[te]|ver|del)/i;
+const ID = /ids?$|(?:email|token|slug|url|address|hash|username|secret|code)$|^ip$/i;
+/** Plain words. The rest, such as `userid` and `pid`, cannot be told from them by their shape. */
+const ENDS_LIKE_ID =
+  /(?:^|_)(?:(?:in)?valid|(?:un|pre)?paid|grid|hybrid|void|solid|fluid|android|rapid)s?$|(?:Valid|Invalid|Paid|Grid|Hybrid|Void|Android)s?$/;
 const SHARD = /shard|^(?:copy|replica)(?:Index|Number|No|Id)?$/i;
 
 /** `userId`, `email`, `token`: a value that differs for each user or thing, and that no caller fixes. */
 export function isIdName(name: string): boolean {
-  return (
-    /^[a-z]?ids?$|(?:Id|ID|_id|uuid|Uuid)s?$|(?:email|token|slug|url|address|hash|username|secret|code)$|^ip$/i.test(name) &&
-    !isShardName(name)
-  );
+  return ID.test(name) && !ENDS_LIKE_ID.test(name) && !isShardName(name);
 }
 
 export function isShardName(name: string): boolean {

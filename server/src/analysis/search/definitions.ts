@@ -70,7 +70,12 @@ export function tableFunctions(ev: Evaluator, site: CallSite, path: string): Clo
   return ev.ask(program, `table functions ${site.name} ${home}`, 'look-up', [], () => {
     const files = program
       .filesWith('mentions-redis')
-      .filter((file) => /config|settings/i.test(file) && packageOf(file) === home && program.workspace.roleOf(file) !== 'test');
+      .filter(
+        (file) =>
+          /config|settings/i.test(program.workspace.pathInRoot(file)) &&
+          packageOf(file) === home &&
+          program.workspace.roleOf(file) !== 'test',
+      );
     const tables = files
       .filter(program.mentioning([site.name]))
       .flatMap((file) => program.summary(file).tables.get(site.name) ?? []);

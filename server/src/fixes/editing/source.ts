@@ -1,4 +1,5 @@
 import { ts } from 'ts-morph';
+import { cite, lineStartsOf, locate } from '../../model/location';
 
 /** Offers are worked out on every cursor move, mostly for the same few files. */
 const MAX_KEPT = 24;
@@ -137,5 +138,5 @@ function isLiteralText({ kind }: ts.Node): boolean {
 /** `views.ts:14`. */
 export function citeNode(node: ts.Node, offset = node.getStart()): string {
   const source = node.getSourceFile();
-  return `${source.fileName.split('/').at(-1)}:${ts.getLineAndCharacterOfPosition(source, offset).line + 1}`;
+  return cite(locate({ module: { file: source.fileName, lineStarts: lineStartsOf(source.text) }, start: offset, end: offset }));
 }

@@ -42,9 +42,9 @@ export const growthOf = perObject((entry: KeyEntry): Map<string | undefined, Gro
 /** Administrators and scripts add members by the handful. */
 export function isCurated(entry: KeyEntry, { call }: Use): boolean {
   const { glob } = entry.pattern;
-  const place = `${call.at.file.split('/').slice(-2).join('/')} ${call.within?.name}`;
+  const place = `${call.path.split('/').slice(-2).join('/')} ${call.within?.name}`;
   if (CONFIGURATION.test(glob) || isLockName(glob) || call.fileRole === 'script' || BY_STAFF.test(place)) return true;
-  return call.reach?.traffic === 'seldom' && /\/admin[/.]/.test(call.reach.handler!.file);
+  return !!call.reach?.isForStaff;
 }
 
 function replaces(entry: KeyEntry, { call }: Use): boolean {
