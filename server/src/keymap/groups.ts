@@ -9,12 +9,15 @@ export class Group {
   /** The wider globs that this one was made from. */
   readonly families: string[];
   private readonly parts: Use[][];
+  /** Empty if there is only one part. */
+  private readonly keysOfParts: Set<KeyUse>[];
   private known?: KeyEntry[];
 
   constructor(readonly uses: Use[]) {
     this.glob = uses[0].key.pattern.glob;
     this.families = familiesOf(uses);
     this.parts = splitByPrefix(uses);
+    this.keysOfParts = this.parts.length > 1 ? this.parts.map((part) => new Set(part.map(({ key }) => key))) : [];
   }
 
   /** One for each prefix, worked out when first asked for: an edit needs only those of one file. */
@@ -29,12 +32,7 @@ export class Group {
 
   /** Which of the entries a use belongs to. One that is not its own goes with the first. */
   indexOf(key: KeyUse): number {
-    return this.parts.length === 1
-      ? 0
-      : Math.max(
-          0,
-          this.parts.findIndex((uses) => uses.some((use) => use.key === key)),
-        );
+    return Math.max(0, this.keysOfParts.findIndex((keys) => keys.has(key)));
   }
 }
 
