@@ -36,6 +36,20 @@ const VERSIONS = {
     `module.exports = (client, key) => client.del(key);`,
     `// keyheat-ignore unbounded-growth: known\nrequire('./link').db.hset('all', userId, 1);`,
   ],
+  // These call the wrapper too, or only share its name, and change what a wider pattern or a defined command means.
+  'jobs.ts': [
+    `import { readAll } from './store'; export const job = (name) => readAll(\`list:\${name}\`); job('local');`,
+    `import { readAll } from './store'; const other = { readAll() {} }; other.readAll('none');`,
+    `import * as store from './store'; import { db } from './link'; db.hset('list:local', userId, 1); run(store.readAll);`,
+    `import { db } from './link'; db.bump('all'); export const cap = (name) => db.expire(\`list:\${name}\`, 5);`,
+  ],
+  'scripts.ts': [
+    `import { db } from './link'; // redis\ndb.defineCommand('bump', { numberOfKeys: 1, lua: "redis.call('HGETALL', KEYS[1])" });`,
+    `import { db } from './link'; // redis\ndb.defineCommand('bump', { numberOfKeys: 1, lua: "redis.call('DEL', KEYS[1])" });`,
+    `import { connect } from './pool'; const log = { connect() {} }; log.connect(1);`,
+    `import { connect } from './pool'; import { db } from './link'; connect(db);`,
+  ],
+  'pool.js': [`exports.connect = (client) => client.del('all');`, `exports.connect = (client) => client.hset('all', userId, 1);`],
   'app.ts': [
     `import { readAll } from './store'; import { ALL } from './keys'; app.get('/', () => readAll(ALL)); export { readAll };`,
     `import { db, one } from './index'; require('./writer')(db, 'all'); db.get(one(7));`,
@@ -50,7 +64,10 @@ const change = fc.record({
   isAnalysed: fc.boolean(),
 });
 
-const outcome = (analysis) => JSON.parse(JSON.stringify({ calls: analysis.keyMap.calls, findings: analysis.findings() }));
+function outcome(analysis) {
+  const { calls, entries } = analysis.keyMap;
+  return JSON.parse(JSON.stringify({ calls, entries, findings: analysis.findings() }));
+}
 
 it('an edited workspace gives what a cold one gives', async () => {
   const { root } = writeFixture('');
@@ -69,17 +86,32 @@ it('an edited workspace gives what a cold one gives', async () => {
         else if (how === 'save') writeFileSync(path, text);
         else rmSync(path, { force: true });
         if (how === 'save' || how === 'delete') edited.filesChanged([path]);
-        if (isAnalysed) await edited.analyse();
+        if (isAnalysed) outcome(await edited.analyse());
       }
-      const cold = new Engine({ roots: [root], listsCallers: true });
+      const cold = new Engine({ roots: [root], listsCallers: true, pace: 'batch' });
       for (const [path, text] of buffers) cold.setBuffer(path, text);
       const expected = outcome(await cold.analyse());
       findings += expected.findings.length;
       expect(outcome(await edited.analyse())).toEqual(expected);
     }),
-    { seed: 20270102, numRuns: 150 },
+    { seed: 20270102, numRuns: 250 },
   );
   expect(findings).toBeGreaterThan(50);
+});
+
+it('an edit keeps the calls and entries that it leaves alone', async () => {
+  const use = (key) => `import { read } from './store'; read('${key}');`;
+  const { root, engine } = writeFixture(
+    `//// store.ts\nexport const read = (key) => redis.hgetall(key);\n//// a.ts\n${use('a')}\n//// b.ts\n${use('b')}`,
+  );
+  const before = (await engine.analyse()).keyMap;
+  engine.setBuffer(`${root}/a.ts`, use('c'));
+  const after = (await engine.analyse()).keyMap;
+  expect([before, after].map(({ entries }) => entries.map(({ pattern }) => pattern.glob))).toEqual([
+    ['a', 'b'],
+    ['b', 'c'],
+  ]);
+  expect(after.entries[0]).toBe(before.entries[1]);
 });
 
 it('a renamed folder is followed', async () => {

@@ -119,9 +119,6 @@ async function sample(folder: string, runs: number): Promise<Samples> {
     ),
   );
   await editor.stop();
-  if (process.env.DUMP)
-    for (const [k, v] of Object.entries(samples))
-      console.log(k, v.length, [0.1, 0.5, 0.75, 0.9, 0.95, 1].map((p) => percentile(v, p).toFixed(1)).join(' '));
   return samples;
 }
 

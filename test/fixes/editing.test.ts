@@ -1,6 +1,7 @@
 // The text that fixes produce, where it goes, and the order of the offers.
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { fixAll, offerFixes, resolveFix } from '../../server/src/engine/fixing';
+import { commentsIn, parse } from '../../server/src/fixes/editing/source';
 import { applyEdits } from '../../server/src/model/edit';
 import { startRedis, type TestServer } from '../support/redis-server';
 import { bundle, start } from './support/deployments';
@@ -208,6 +209,12 @@ describe('helpers', () => {
     const code = await fixed('shard-counter', body("await redis.incr('a\\nthrow 1;\\u2028throw 2;'); // here"));
     expect(code).not.toMatch(/^throw/m);
   });
+});
+
+it('finds the comments in a stretch, and none inside its literals', () => {
+  const text = "// before\nf(/* one */ 'a // b', `/* ${x /* two */} */`, /\\/*/, // three\n); // after";
+  const comments = commentsIn(parse('/comments.ts', text), text.indexOf('f('), text.lastIndexOf(';'));
+  expect(comments).toEqual(['/* one */', '/* two */', '// three']);
 });
 
 describe('offers', () => {

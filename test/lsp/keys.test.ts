@@ -40,6 +40,18 @@ test('a hover answers from its own document while the workspace is being indexed
   expect(await editor.hover('untitled:new', 'online')).not.toContain('other files');
 });
 
+test('references say when they are partial, and nothing waits for a large workspace', async () => {
+  const head = 'declare const redis: any;\n';
+  const files = Array.from({ length: 600 }, (_, index) => [`f${index}.ts`, `${head}redis.sadd('online', '${index}');\n`]);
+  const editor = await editorOn([folderWith(Object.fromEntries(files))]);
+  await editor.open('f0.ts');
+  expect(await editor.references('f0.ts', 'online')).toHaveLength(1);
+  expect(editor.sent('window/showMessage')).toMatchObject([{ message: expect.stringContaining('only the uses in this file') }]);
+  await editor.diagnostics('f0.ts');
+  expect(await editor.references('f0.ts', 'online')).toHaveLength(600);
+  expect(editor.sent('window/showMessage')).toHaveLength(1);
+});
+
 test('references list every use of a key, and where it is spelled', async () => {
   const { editor } = await openProject(VIEWS);
   await editor.open('count.ts');

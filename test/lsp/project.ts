@@ -1,10 +1,8 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished } from 'vitest';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import { startEditor, type Editor, type EditorOptions } from '../support/editor';
+import { tempFolder, type Files } from '../support/folders';
 
 /** A hash that grows in one file, and is read whole and deleted in another. */
 export const VIEWS = {
@@ -26,16 +24,8 @@ export async function reset() {
 `,
 };
 
-/** Writes the files into a folder that is removed after the test. */
-export function folderWith(files: Record<string, string>): string {
-  const folder = mkdtempSync(join(tmpdir(), 'keyheat lsp é-'));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
-  for (const [file, text] of Object.entries(files)) {
-    mkdirSync(dirname(join(folder, file)), { recursive: true });
-    writeFileSync(join(folder, file), text);
-  }
-  return folder;
-}
+/** A folder whose name needs escaping in a URI. */
+export const folderWith = (files: Files) => tempFolder(files, 'keyheat lsp é-');
 
 export async function editorOn(roots: string[], options: EditorOptions = {}) {
   const editor = await startEditor(roots, { ...options, env: { KEYHEAT_CACHE_DIR: folderWith({}), ...options.env } });

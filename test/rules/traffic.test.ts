@@ -1,5 +1,7 @@
-import { describe, it } from 'vitest';
+import { describe, expect, it } from 'vitest';
+import { Engine } from '../../server/src/engine/engine';
 import { expectFindings } from '../support/fixture';
+import { tempFolder, writeFiles } from '../support/folders';
 
 const IO = `import Redis from 'ioredis'; export const redis = new Redis();`;
 
@@ -170,3 +172,18 @@ it('a function that sets a timer for itself polls', () =>
     }
   `,
   ));
+
+it.each(['shop', 'api/admin', 'app/import-service', 'setup'])('findings do not depend on a checkout in %s', async (folder) => {
+  const root = writeFiles(`${tempFolder()}/${folder}`, {
+    'main.ts': `${IO} redis.set('flags', '{}');
+      app.get('/', () => redis.get('flags'));
+      export const visit = (userId) => redis.rpush('visitors', userId);
+      export const all = () => redis.lrange('visitors', 0, -1);`,
+  });
+  const findings = (await new Engine({ roots: [root], cache: false }).analyse()).findings();
+  expect(findings.filter(({ severity }) => severity === 'warning').map(({ rule }) => rule)).toEqual([
+    'hot-read',
+    'unbounded-growth',
+    'unbounded-read',
+  ]);
+});

@@ -32,7 +32,10 @@ export class Group {
 
   /** Which of the entries a use belongs to. One that is not its own goes with the first. */
   indexOf(key: KeyUse): number {
-    return Math.max(0, this.keysOfParts.findIndex((keys) => keys.has(key)));
+    return Math.max(
+      0,
+      this.keysOfParts.findIndex((keys) => keys.has(key)),
+    );
   }
 }
 
