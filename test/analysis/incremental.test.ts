@@ -114,6 +114,26 @@ it('an edit keeps the calls and entries that it leaves alone', async () => {
   expect(after.entries[0]).toBe(before.entries[1]);
 });
 
+it('a cap on a wider pattern reaches a narrower one in a file that is not edited', async () => {
+  const { root, engine } = writeFixture(`//// add.ts
+    export const add = (name, userId) => redis.rpush('list:' + name, userId);
+    add('local', request.userId);
+    //// cap.ts
+    export {};`);
+  const caps = async () => (await engine.analyse()).keyMap.entries.map(({ pattern, caps }) => [pattern.glob, caps.length]);
+  expect(await caps()).toContainEqual(['list:local', 0]);
+  engine.setBuffer(`${root}/cap.ts`, `export const cap = (listId) => redis.ltrim('list:' + listId, 0, 9);`);
+  expect(await caps()).toContainEqual(['list:local', 1]);
+});
+
+it('a command that an edit defines is found where it is already called', async () => {
+  const { root, engine } = writeFixture(`//// use.ts\nredis.get('a'); redis.bump('b');\n//// define.ts\nexport {};`);
+  const commands = async () => (await engine.analyse()).keyMap.callsIn(`${root}/use.ts`).map(({ command }) => command);
+  expect(await commands()).toEqual(['GET']);
+  engine.setBuffer(`${root}/define.ts`, `redis.defineCommand('bump', { numberOfKeys: 1, lua: 'return 1' });`);
+  expect(await commands()).toEqual(['GET', 'EVALSHA']);
+});
+
 it('a renamed folder is followed', async () => {
   const { root, engine } = writeFixture(`//// old/a.ts\nredis.keys('a');`);
   await engine.analyse();

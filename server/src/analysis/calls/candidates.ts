@@ -26,7 +26,7 @@ export function namedFiles(ev: Evaluator): string[] {
 
 /** The files that may get a client from this one, and never say "redis" themselves. */
 export function unnamedUsersOf(ev: Evaluator, file: string): string[] {
-  return ev.ask(unnamedUsersOf, file, 'look-up', [], () => findUnnamedUsers(ev, file));
+  return ev.ask(ev.program, `users of ${file}`, 'look-up', [], () => findUnnamedUsers(ev, file));
 }
 
 function findUnnamedUsers(ev: Evaluator, file: string): string[] {

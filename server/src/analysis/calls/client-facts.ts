@@ -1,8 +1,9 @@
-import type { Client } from '../../model/call';
+import type { Client, Dialect } from '../../model/call';
+import { haveSameItems } from '../../model/collections';
 import type { KeyPattern } from '../../model/key-pattern';
 import type { Evaluator } from '../evaluate/evaluator';
 import { memberOf } from '../evaluate/members';
-import { isNullish, isString, type ClientValue, type Value } from '../evaluate/values';
+import { isNullish, isString, type Argument, type ClientValue, type Value } from '../evaluate/values';
 import { locate } from '../../model/location';
 import { patternsOf } from './patterns';
 import { clientCallAt, type ClientCall } from './sent';
@@ -34,21 +35,18 @@ function accountOf(ev: Evaluator, all: ClientValue[], file: string): Client {
   };
 }
 
-function prefixOf(ev: Evaluator, client: ClientValue): KeyPattern | undefined {
-  const { built, dialect } = client;
+function prefixOf(ev: Evaluator, { built, dialect }: ClientValue): KeyPattern | undefined {
+  if (!built) return undefined;
   // Built outside any particular run, it is the same for every call on it.
-  const isFixed = built?.args.every(
-    (argument, at) => 'expr' in argument && !argument.frame && argument.expr === built.site.args[at],
-  );
-  return isFixed && built!.args.length === built!.site.args.length
-    ? ev.ask(built!.site, `prefix ${dialect}`, 'look-up', undefined, () => findPrefix(ev, client))
-    : built && findPrefix(ev, client);
+  const written = built.args.map((argument) => 'expr' in argument && !argument.frame && argument.expr);
+  const find = (): KeyPattern | undefined => findPrefix(ev, built.args, dialect);
+  return haveSameItems(written, built.site.args) ? ev.ask(built.site, `prefix ${dialect}`, 'look-up', undefined, find) : find();
 }
 
-function findPrefix(ev: Evaluator, { built, dialect }: ClientValue): KeyPattern | undefined {
+function findPrefix(ev: Evaluator, args: Argument[], dialect: Dialect): KeyPattern | undefined {
   const name = dialect === 'node-redis-legacy' ? 'prefix' : 'keyPrefix';
   const objectsIn = (value: Value): Value => value.filter((atom) => atom.kind === 'object' && atom.node.typeName === undefined);
-  const given = objectsIn(built?.args.flatMap((argument) => ev.argument(argument)) ?? []);
+  const given = objectsIn(args.flatMap((argument) => ev.argument(argument)));
   for (const options of [...given, ...objectsIn(memberOf(ev, given, 'redisOptions'))]) {
     const value = memberOf(ev, [options], name).filter((atom) => !isNullish(atom) && (atom.kind !== 'constant' || atom.value));
     const isWritten = options.kind === 'object' && options.node.properties.has(name);
