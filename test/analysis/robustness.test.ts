@@ -119,3 +119,24 @@ it('globs match as the equivalent regular expression does, and overlap if one na
     { ...SEEDED, numRuns: 3000 },
   );
 });
+
+it('gives up on a tangle of cycles with a note, and on nothing else', async () => {
+  const names = Array.from({ length: 250 }, (_, index) => `v${index}`);
+  const tangle = names.map((name) => names.map((other) => `${name} = ${other};`).join('\n')).join('\n');
+  const { root, engine } = writeFixture(`//// tangle.js
+    let ${names.join(', ')};
+    function mix() { ${tangle} }
+    redis.hgetall(v0);
+    //// plain.js
+    redis.keys('a');`);
+  const { problems, keyMap } = await engine.analyse();
+  expect(problems).toEqual([{ file: `${root}/tangle.js`, message: expect.stringContaining('too many cycles') }]);
+  expect(keyMap.callsIn(`${root}/plain.js`)).toHaveLength(1);
+  engine.setBuffer(`${root}/tangle.js`, `redis.hgetall('b');`);
+  expect((await engine.analyse()).problems).toEqual([]);
+});
+
+it('leaves out a large minified file whose lines are broken', async () => {
+  const { engine } = writeFixture(`${'// a licence\n'.repeat(2000)}${`${'a.hget(b,c);'.repeat(40)}\n`.repeat(1000)}`);
+  expect((await engine.analyse()).keyMap.calls).toEqual([]);
+});

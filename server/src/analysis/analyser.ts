@@ -1,5 +1,6 @@
 import type { Call } from '../model/call';
 import type { Facts, SuppressionComment } from '../model/facts';
+import type { Problem } from '../model/finding';
 import { locate } from '../model/location';
 import type { Pace } from '../workspace/pace';
 import type { Workspace } from '../workspace/workspace';
@@ -27,9 +28,11 @@ export interface AnalyserOptions {
 interface Found {
   calls: Call[];
   flaws: Traced['flaws'];
+  problem?: Problem;
 }
 
 const COMMON_TRAITS = ['mentions-redis', 'calls-distinctive', 'shards', 'suppresses'] as const;
+const TOO_TANGLED = 'The values in this file refer to one another in too many cycles, so some of its calls may be missed.';
 const NOTHING: Traced = { calls: [], flaws: [] };
 
 /** Turns a workspace's text into facts, and does so again after an edit by redoing only what the edit touched. */
@@ -76,7 +79,8 @@ export class Analyser {
     await pace.each(program.filesWith('shards'), (file) => flaws.push(...flawsNamedIn(ev, program.summary(file))));
     await pace.each(program.filesWith('suppresses'), (file) => suppressions.push(...this.suppressionsIn(file)));
     program.tidy();
-    return { calls, shardIndexes: shardIndexes(ev, flaws), suppressions, problems: program.problems() };
+    const problems = [...program.problems(), ...found.flatMap(({ problem }) => problem ?? [])];
+    return { calls, shardIndexes: shardIndexes(ev, flaws), suppressions, problems };
   }
 
   private filesToUpdate(workspace: Workspace, edited: Iterable<string>): Iterable<string> {
@@ -89,11 +93,12 @@ export class Analyser {
 
   /** The calls on clients in one file, and the calls anywhere that wrap them. */
   private foundFrom(module: Summary): Found {
-    return this.ev.ask(module, 'found', 'look-up', { calls: [], flaws: [] }, () => {
+    return this.ev.ask<Found>(module, 'found', 'look-up', { calls: [], flaws: [] }, () => {
       const traces = candidateSites(this.ev, module).map((site) => this.trace(site));
       const calls: Call[] = [];
       for (const trace of traces) for (const { call, site } of trace.calls) calls.push(withReach(this.ev, call, site));
-      return { calls, flaws: traces.flatMap((trace) => trace.flaws) };
+      const problem = this.program.memo.isExhausted ? { file: module.file, message: TOO_TANGLED } : undefined;
+      return { calls, flaws: traces.flatMap((trace) => trace.flaws), problem };
     });
   }
 

@@ -7,6 +7,8 @@ type Settled = Pick<Cell, 'value' | 'height' | 'needsHops'>;
 
 const MAX_HOPS = 3;
 const MAX_DEPTH = 40;
+/** Answers that are not kept are worked out again and again, so code full of cycles would take for ever. */
+const MAX_UNKEPT_STEPS = 1_000_000;
 
 /**
  * Remembers answers, and forgets them when an input that they read changes.
@@ -20,23 +22,35 @@ export class Memo {
   private depth = 0;
   private hopsLeft = MAX_HOPS;
   private root = 0;
+  /** Spent on provisional answers for the outermost question. Unlike other work, that does not depend on what is remembered. */
+  private unkeptSteps = 0;
   /** Forgotten answers whose dependents stand until `recheck` has seen whether they still hold. */
   private readonly doubted = new Map<Cell, Settled>();
 
   /** Where no input will change, what answers read need not be noted. */
   constructor(readonly followsChanges: boolean) {}
 
+  /** The outermost question has used up its steps, and all that it still asks is unknown. */
+  get isExhausted(): boolean {
+    return this.unkeptSteps > MAX_UNKEPT_STEPS;
+  }
+
+  /** Notes how many steps the answer being computed has taken. */
+  spend(steps: number): void {
+    if (this.asker?.isCutShort) this.unkeptSteps += steps + 1;
+  }
+
   /** Notes that the answer being computed reads an input. */
   read(input: Cell): void {
     if (this.followsChanges && this.asker) (this.asker.sources ??= new Set()).add(input);
   }
 
-  /** Where the answer to a question is, or belongs. Nothing if it takes a hop and none is left. */
+  /** Where the answer to a question is, or belongs. Nothing if no hops or steps are left for it. */
   cellFor<T>(table: Table, question: string, kind: QuestionKind): Cell<T> | undefined {
     const { asker } = this;
-    if (!asker) this.root++;
+    if (!asker) this.startAfresh();
     else if (kind === 'hop') asker.needsHops = true;
-    if (kind === 'hop' && this.hopsLeft === 0) return undefined;
+    if (this.isExhausted || (kind === 'hop' && this.hopsLeft === 0)) return undefined;
 
     let answers = table.get(question) as (Cell<T> | undefined)[] | undefined;
     if (!answers) table.set(question, (answers = new Array(MAX_HOPS + 1)));
@@ -92,7 +106,7 @@ export class Memo {
 
   private comesOutAs(cell: Cell, before: Settled): boolean {
     const { hopsLeft, compute, isSame } = cell.recheck!;
-    this.root++;
+    this.startAfresh();
     this.hopsLeft = hopsLeft;
     try {
       if (cell.state !== 'settled') this.run(cell, 'look-up', undefined, compute);
@@ -103,6 +117,11 @@ export class Memo {
     const isAlike =
       cell.state === 'settled' && !cell.isCutShort && cell.height === before.height && cell.needsHops === before.needsHops;
     return isAlike && isSame(before.value, cell.value);
+  }
+
+  private startAfresh(): void {
+    this.root++;
+    this.unkeptSteps = 0;
   }
 
   private fits(cell: Cell): boolean {

@@ -1,3 +1,4 @@
+import { lineStartsOf } from '../model/location';
 import type { DiskCache } from '../workspace/disk-cache';
 import type { Pace } from '../workspace/pace';
 import { summarise } from './summary/summarise';
@@ -5,9 +6,12 @@ import type { Summary } from './summary/types';
 
 /** In characters. Files that people write stay far below it. */
 const MAX_FILE_SIZE = 2_000_000;
+const SAMPLE_SIZE = 20_000;
 const MINIFIED_LINE_LENGTH = 500;
 /** A small bundle is a package's own code, compiled. A large one is mostly its dependencies. */
 const BUNDLE_SIZE = 400_000;
+/** Some minifiers break their lines. */
+const BUNDLE_LINE_LENGTH = 100;
 const BUNDLER_PRELUDE = /__commonJS|__toESM|__defProp|webpackBootstrap|__webpack_modules__|typeof define ===? ['"]function/;
 const GENERATED = /^\s*(?:\/\/|\/?\*).*(?:@generated\b|auto-?generated.*do not (?:edit|modify)|code generated .* do not edit)/im;
 
@@ -67,6 +71,10 @@ export class SummaryStore {
 
 function isMachineWritten(text: string): boolean {
   if (GENERATED.test(text.slice(0, 500)) || (text.length > BUNDLE_SIZE && BUNDLER_PRELUDE.test(text.slice(0, 5000)))) return true;
-  const sample = text.slice(0, 20_000);
-  return sample.length === 20_000 && sample.split('\n').length < sample.length / MINIFIED_LINE_LENGTH;
+  if (text.length > BUNDLE_SIZE && meanLineLength(text) > BUNDLE_LINE_LENGTH) return true;
+  return text.length >= SAMPLE_SIZE && meanLineLength(text.slice(0, SAMPLE_SIZE)) > MINIFIED_LINE_LENGTH;
+}
+
+function meanLineLength(text: string): number {
+  return text.length / lineStartsOf(text).length;
 }

@@ -65,6 +65,7 @@ export class Evaluator {
     try {
       return compute();
     } finally {
+      this.program.memo.spend(this.scratch.steps);
       this.scratch = scratch;
     }
   }

@@ -1,6 +1,7 @@
+import { groupBy, perObject } from '../../model/collections';
 import { implementersOf, writersNear } from '../search/definitions';
 import { nameOf, pathOf } from '../summary/names';
-import { ANY_PROPERTY, type Class, type Expr, type Member, type Summary } from '../summary/types';
+import { ANY_PROPERTY, type Class, type Expr, type Member, type Summary, type Write } from '../summary/types';
 import { construct, invoke } from './calling';
 import { clientMember, clientOfShape, externalMember } from './clients';
 import type { Evaluator } from './evaluator';
@@ -27,6 +28,13 @@ export function memberValue(ev: Evaluator, expr: Member, frame: Frame | undefine
   return withSource(orAssigned(ev, memberOf(ev, ev.evaluate(object, frame), name), expr, frame), expr);
 }
 
+const byTarget = perObject((writes: Write[]) =>
+  groupBy(
+    writes.filter(({ target }) => !pathOf(target).startsWith('this')),
+    ({ target }) => pathOf(target),
+  ),
+);
+
 /** An object that cannot be followed, such as `globalThis` or `app.locals`, still has what this file assigns under the same path. */
 function orAssigned(
   ev: Evaluator,
@@ -35,9 +43,8 @@ function orAssigned(
   frame: Frame | undefined,
 ): Value {
   const writes = isBlank(value) ? module.writes.get(name) : undefined;
-  const path = writes && pathOf(object);
-  const own = writes?.filter((write) => pathOf(write.target) === path && !path?.startsWith('this'));
-  if (!own?.length) return value;
+  const own = writes && byTarget(writes).get(pathOf(object));
+  if (!own) return value;
   const assigned = ev.once(own[0], frame, () =>
     ev.evaluateAll(
       own.map((write) => write.value),
