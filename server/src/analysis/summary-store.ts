@@ -20,7 +20,11 @@ export class SummaryStore {
   private readonly entries = new Map<string, { text: string; summary: Summary }>();
   private readonly unsaved = new Set<string>();
 
-  constructor(private readonly disk?: DiskCache) {}
+  /** With `defersWrites`, new summaries wait for `save`, so that the analysis is done sooner. */
+  constructor(
+    private readonly disk: DiskCache | undefined,
+    private readonly defersWrites: boolean,
+  ) {}
 
   known(file: string, text: string): Summary | undefined {
     const entry = this.entries.get(file);
@@ -34,7 +38,6 @@ export class SummaryStore {
     return summary;
   }
 
-  /** Writes the new summaries to the disk cache. It is left until after the analysis, which someone is waiting for. */
   save(pace: Pace): Promise<void> {
     return pace.each(this.unsaved, (file) => {
       const entry = this.entries.get(file);
@@ -57,7 +60,8 @@ export class SummaryStore {
     if (stored) return stored;
     try {
       const summary = summarise(file, text, syntax);
-      if (disk) this.unsaved.add(file);
+      if (disk && this.defersWrites) this.unsaved.add(file);
+      else disk?.write(file, text, summary);
       return summary;
     } catch (error) {
       return empty(

@@ -159,7 +159,11 @@ export class Engine extends EventEmitter<{ indexing: [] }> {
     if (this.isIndexing) this.emit('indexing');
     try {
       const { Analyser, SummaryStore } = await import('../analysis/analyser');
-      this.analyser = new Analyser(workspace, (this.summaries ??= new SummaryStore(disk)), this.options);
+      this.analyser = new Analyser(
+        workspace,
+        (this.summaries ??= new SummaryStore(disk, this.options.followsChanges)),
+        this.options,
+      );
       return await this.analyser.facts(workspace, [], pace);
     } finally {
       this.isIndexing = false;
