@@ -5,7 +5,7 @@ import { tuneForAnalysis } from '../engine/tuning';
 import type { Analysis } from '../model/analysis';
 import { groupBy, uniqueBy } from '../model/collections';
 import { UserError } from '../model/errors';
-import { isInside } from '../model/location';
+import { isInside, outermostOf } from '../model/location';
 import type { Measurements } from '../model/measurement';
 import { safe } from '../report/safe-text';
 import { shownPath, withForwardSlashes } from './paths';
@@ -35,8 +35,7 @@ export function existingPath(path: string): string {
 
 /** Each project is analysed whole and by itself, so a file's results never depend on which paths were asked for. */
 export async function analyseProjects(paths: string[], options: AnalyseOptions = {}): Promise<Project[]> {
-  const all = [...new Set((paths.length > 0 ? paths : ['.']).map(existingPath))];
-  const outermost = all.filter((path) => !all.some((other) => other !== path && isInside(other, path)));
+  const outermost = outermostOf((paths.length > 0 ? paths : ['.']).map(existingPath));
 
   tuneForAnalysis();
   const projects: Project[] = [];

@@ -8,6 +8,7 @@ import { RULE_IDS } from '../rules/registry';
 import { DiskCache } from '../workspace/disk-cache';
 import { Pace } from '../workspace/pace';
 import { normalise } from '../workspace/paths';
+import { withoutMark } from '../workspace/read';
 import { SavedTexts } from '../workspace/saved-texts';
 import { Workspace, type Buffer } from '../workspace/workspace';
 import { StoredFacts } from './stored-facts';
@@ -71,7 +72,7 @@ export class Engine extends EventEmitter<{ indexing: [] }> {
   /** `file` is an absolute path with forward slashes, or the URI of a buffer that has none. */
   setBuffer(file: string, text: string, languageId?: string): void {
     const before = this.buffers.get(file);
-    const buffer = { text: text.replace(/^\uFEFF/, ''), languageId };
+    const buffer = { text: withoutMark(text), languageId };
     if (before?.text === buffer.text && before.languageId === languageId) return;
     this.buffers.set(file, buffer);
     if (this.workspace?.files.has(file)) this.edited.add(file);

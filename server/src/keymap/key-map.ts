@@ -83,18 +83,20 @@ export class WorkspaceKeyMap implements KeyMap {
 
   /** Makes new groups for the keys of the files whose calls have changed. */
   private regroup(before: Facts['calls']): void {
-    const [gone, come] = [new Map<string, Use[]>(), new Map<string, Use[]>()];
     const changed = new Set<string>();
-    const collect = (from: Facts['calls'], other: Facts['calls'], uses: Map<string, Use[]>): void =>
-      from.forEach((calls, file) => {
-        if (other.get(file) === calls) return;
-        changed.add(file);
-        for (const call of calls) for (const key of ownKeys(call)) append(uses, groupName(call, key), { call, key });
-      });
-    collect(before, this.byFile, gone);
-    collect(this.byFile, before, come);
+    const touched = new Set<string>();
+    const come = new Map<string, Use[]>();
+    before.forEach((calls, file) => {
+      if (this.byFile.get(file) === calls) return;
+      changed.add(file);
+      for (const call of calls) for (const key of ownKeys(call)) touched.add(groupName(call, key));
+    });
+    this.byFile.forEach((calls, file) => {
+      if (before.get(file) === calls) return;
+      for (const call of calls) for (const key of ownKeys(call)) append(come, groupName(call, key), { call, key });
+    });
+    for (const name of come.keys()) touched.add(name);
 
-    const touched = new Set([...gone.keys(), ...come.keys()]);
     this.groups.forEach(({ families, uses }, name) => {
       if (families.some((family) => touched.has(family))) this.groups.set(name, new Group(uses));
     });

@@ -7,7 +7,7 @@ import { Engine } from '../engine/engine';
 import { tuneForAnalysis } from '../engine/tuning';
 import type { Analysis } from '../model/analysis';
 import { perObject } from '../model/collections';
-import type { Location } from '../model/location';
+import { withinRoots, type Location } from '../model/location';
 import { fileOf, rangeOf, uriOf } from './places';
 import { LANGUAGES, isForeign } from './protocol';
 
@@ -143,7 +143,7 @@ export class Project extends EventEmitter<{ edited: [TextDocument]; settled: [An
   }
 
   private isForeign(path: string): boolean {
-    return isForeign(path.slice(this.roots.find((root) => path.startsWith(`${root}/`))?.length));
+    return isForeign(withinRoots(this.roots, path));
   }
 
   private filesChanged(uris: string[]): void {

@@ -19,6 +19,16 @@ export function isInside(folder: string, path: string): boolean {
   return path.startsWith(folder) && (path.length === folder.length || path[folder.length] === '/' || folder.endsWith('/'));
 }
 
+/** The paths that lie in none of the others, each once. */
+export function outermostOf(paths: readonly string[]): string[] {
+  return [...new Set(paths)].filter((path) => !paths.some((other) => other !== path && isInside(other, path)));
+}
+
+/** A path from the root that holds it, or the whole path if none does. */
+export function withinRoots(roots: readonly string[], path: string): string {
+  return path.slice(roots.find((root) => isInside(root, path))?.length);
+}
+
 export function locationId(location: Location): string {
   return `${location.file}:${location.start}`;
 }

@@ -1,7 +1,7 @@
 import { readdirSync, realpathSync, statSync, type Dirent } from 'node:fs';
 import ignore, { type Ignore } from 'ignore';
 import type { Problem } from '../model/finding';
-import { isInside } from '../model/location';
+import { isInside, outermostOf } from '../model/location';
 import type { Pace } from './pace';
 import { ancestorsOf, normalise, SOURCE_FILE } from './paths';
 import { exists, readText } from './read';
@@ -30,7 +30,7 @@ const MINIFIED = /[.-](?:min|bundle)\.[cm]?js$/;
 /** Every source file under the roots that git would not ignore, in a stable order. */
 export async function listFiles(roots: readonly string[], pace: Pace): Promise<Listing> {
   const listing: Listing = { sources: [], settings: new Set(), links: [], problems: [] };
-  const outermost = [...new Set(roots)].filter((root) => !roots.some((other) => other !== root && isInside(other, root)));
+  const outermost = outermostOf(roots);
   const walked = outermost.filter(exists).map((root) => ({ path: root, real: normalise(realpathSync(root)) }));
   const pending = outermost.map((root): Visit => [root, []]);
 

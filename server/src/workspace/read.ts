@@ -4,7 +4,11 @@ const UTF8 = { encoding: 'utf8' } as const;
 
 /** A file's text without its byte-order mark. */
 export function readText(path: string): string {
-  return readFileSync(path, UTF8).replace(/^\uFEFF/, '');
+  return withoutMark(readFileSync(path, UTF8));
+}
+
+export function withoutMark(text: string): string {
+  return text.replace(/^\uFEFF/, '');
 }
 
 export function exists(path: string): boolean {

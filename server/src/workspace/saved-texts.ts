@@ -1,3 +1,5 @@
+import { cached } from '../model/collections';
+import { isInside } from '../model/location';
 import { readText } from './read';
 
 /** The text of files on disk, each read once until it is forgotten. */
@@ -11,8 +13,7 @@ export class SavedTexts {
 
   /** Nothing if the file cannot be read. */
   of(file: string): string | undefined {
-    if (!this.texts.has(file)) this.texts.set(file, this.read(file));
-    return this.texts.get(file);
+    return cached(this.texts, file, () => this.read(file));
   }
 
   forget(file: string): void {
@@ -20,8 +21,9 @@ export class SavedTexts {
     this.failures.delete(file);
   }
 
+  /** A path and all that lies under it. */
   forgetFolder(folder: string): void {
-    for (const file of this.texts.keys()) if (file.startsWith(`${folder}/`)) this.forget(file);
+    for (const file of this.texts.keys()) if (isInside(folder, file)) this.forget(file);
   }
 
   private read(file: string): string | undefined {

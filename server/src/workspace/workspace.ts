@@ -1,7 +1,7 @@
 import { cached } from '../model/collections';
 import type { FileRole } from '../model/call';
 import type { Problem } from '../model/finding';
-import { isInside } from '../model/location';
+import { isInside, withinRoots } from '../model/location';
 import { Configs } from './configs';
 import { isLeftOut, listFiles, SETTINGS_FILE, type Listing } from './listing';
 import { Manifests } from './manifests';
@@ -111,7 +111,7 @@ export class Workspace {
 
   /** `/src/routes/cart.ts`. What a path suggests is read from this, so that it does not matter where a project is checked out. */
   pathInRoot(file: string): string {
-    return file.slice(this.roots.find((root) => isInside(root, file))?.length);
+    return withinRoots(this.roots, file);
   }
 
   /** Judged by the path inside its package, so that a project may itself live in a folder called `test`. */

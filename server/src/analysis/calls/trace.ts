@@ -152,7 +152,7 @@ export class Trace {
       items,
       reply: inScript ? 'used' : replyUse(site),
       within: host && { name: host.name ?? '', start: host.start },
-      guards: sites.length === 1 ? guardsOf(site) : [...new Set(sites.flatMap(guardsOf))],
+      guards: [...new Set(sites.flatMap(guardsOf))],
       inLoop: sites.some(({ loop }) => loop),
       runsToEnd: /Stream|Iterator/.test(direct.name),
       reach: undefined,

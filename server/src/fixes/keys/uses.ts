@@ -4,6 +4,7 @@ import type { Call, KeyUse } from '../../model/call';
 import type { KeyEntry, Use } from '../../model/key-map';
 import { isTelling } from '../../model/key-pattern';
 import { cite, type Location, locationId } from '../../model/location';
+import { SCRIPT_COMMANDS } from '../../redis/commands';
 import { hashTag } from '../../redis/slots';
 import type { Draft } from '../editing/draft';
 import { keyArgument, type Site, theCall } from '../editing/site';
@@ -60,7 +61,7 @@ export function everyUse(draft: Draft, entry: KeyEntry): Call[] {
   );
   if (sharer) refuse(`The code at ${cite(sharer.at)} sends another key through the same call.`);
   for (const call of calls) {
-    if (call.form === 'lua' || /^(EVAL|FCALL)/.test(call.command) || call.form === 'custom') {
+    if (call.form === 'lua' || SCRIPT_COMMANDS.test(call.command) || call.form === 'custom') {
       refuse(`A Lua script uses ${name} at ${cite(call.at)}, and cannot be converted.`);
     }
   }

@@ -3,6 +3,7 @@ import type { Call, KeyUse } from '../../model/call';
 import type { Config } from '../../model/config';
 import type { Related } from '../../model/finding';
 import type { KeyEntry, Use } from '../../model/key-map';
+import { SCRIPT_COMMANDS } from '../../redis/commands';
 import type { RuleContext } from '../rule';
 
 export interface OwnedKey extends Use {
@@ -28,5 +29,5 @@ export function relatedTo(uses: readonly Use[], message: string): Related[] {
 }
 
 export function runsScript({ command }: Call): boolean {
-  return /^(?:EVAL|FCALL)/.test(command);
+  return SCRIPT_COMMANDS.test(command);
 }
