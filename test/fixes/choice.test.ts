@@ -79,6 +79,7 @@ it.each([
 it.each([
   [true, "redis.keys('draft:*')"],
   [false, 'redis.keys(`draft:${req.params.userId}:*`)'],
+  [true, 'redis.del(await redis.keys(`draft:${req.params.userId}:*`))'],
 ])('paging answers KEYS on a route: %s for %s', async (expected, call) => {
   const project = projectOf(
     `import express from 'express';\nexpress().get('/drafts/:userId', async (req, res) => res.json(await ${call})); // here`,
@@ -97,6 +98,25 @@ export const forget = () => redis.del('sent');`);
   expect((await project.offer('unlink')).title).toContain('in 2 places');
   await project.fix('unlink');
   expect(project.read('app.ts').match(/del|unlink/g)).toEqual(['unlink', 'unlink', 'del']);
+});
+
+it.each([
+  [true, 'app.ts'],
+  [false, 'scripts/reset.ts'],
+])('below a warning, UNLINK answers a DEL: %s in %s', async (expected, file) => {
+  const body =
+    'await redis.sadd(`cart:${userId}`, id);\nawait redis.del(`cart:${userId}`); // here';
+  const project = projectOf(handler(body), file);
+  if (!expected) project.write('keyheat.json', '{}');
+  expect(await isAnswer(project, 'unlink', 'blocking-delete')).toBe(expected);
+});
+
+it('unlinks one key all over its file', async () => {
+  const project = projectOf(`${handler("await redis.sadd('seen', id);")}
+export const reset = () => redis.del('seen'); // here
+export const forget = () => redis.del('seen');`);
+  await project.fix('unlink');
+  expect(project.read('app.ts')).not.toContain('del');
 });
 
 it('pages each KEYS of a file that it can', async () => {

@@ -1,10 +1,8 @@
 // The text that fixes produce, and where it goes.
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { offerFixes, resolveFix } from '../../server/src/engine/fixing';
 import { commentsIn, parse } from '../../server/src/fixes/editing/source';
 import { applyEdits } from '../../server/src/model/edit';
-import { startRedis, type TestServer } from '../support/redis-server';
-import { bundle, start } from './support/deployments';
 import { Project } from './support/project';
 import { IOREDIS_CLUSTER, UPSTASH } from './support/targets';
 import { typeErrors } from './support/type-errors';
@@ -183,40 +181,6 @@ export async function menu() {
     ]);
   });
 
-  const scanner = (head: string, client: string, step = 'keys.add(key)') => `${head} {
-  const keys = new Set<string>();
-  for await (const page of ${client}.scanStream({ match: pattern })) for (const key of page) ${step};
-  return [...keys];
-}\n`;
-
-  it.each([
-    [scanner('export async function walk(pattern: string)', 'redis'), "walk('a:*')"],
-    [
-      scanner('export async function walk(client: typeof redis, pattern: string)', 'client'),
-      "walk(redis, 'a:*')",
-    ],
-    [
-      scanner('export async function walk(pattern: string)', 'redis', 'keys.add(key.slice(2))'),
-      "scanKeys(redis, 'a:*')",
-    ],
-  ])(
-    "scan uses the project's own scanner, if that gives just the keys: %#",
-    async (walk, expected) => {
-      const project = new Project({
-        'walk.ts': IMPORT + walk,
-        'app.ts': `${IMPORT}export const all = () => redis.keys('a:*'); // here\n`,
-      });
-      await project.fix('scan');
-      checked.push(project);
-      expect(project.read('app.ts')).toContain(expected);
-    },
-  );
-
-  it('scan uses a scanner of the same class', async () => {
-    const code = `export class Store {\n${scanner('async walk(pattern: string)', 'redis')}all() {\nreturn redis.keys('a:*'); // here\n}\n}\n`;
-    expect(await fixed('scan', code)).toContain("return this.walk('a:*');");
-  });
-
   it('type-checks', () => expect(typeErrors(checked)).toEqual([]), 120_000);
 });
 
@@ -318,45 +282,4 @@ it('finds the comments in a stretch, and none inside its literals', () => {
     text.lastIndexOf(';'),
   );
   expect(comments).toEqual(['/* one */', '/* two */', '// three']);
-});
-
-describe('bound-growth, once its limit is filled in', () => {
-  let server: TestServer;
-  beforeAll(async () => void (server = await startRedis()));
-  afterAll(() => server.stop());
-
-  async function afterThreeAdds(add: string, between = async () => {}) {
-    const project = new Project({
-      'app.ts': `${IMPORT}export const add = (id: string) => ${add}; // here\n`,
-    });
-    await project.fix('bound-growth');
-    project.write(
-      'app.ts',
-      project
-        .read('app.ts')
-        .replace(/(_LENGTH) = .*/, '$1 = 2;')
-        .replace(/(_SECONDS) = .*/, '$1 = 500;'),
-    );
-    await server.client.flushall();
-    const app = await start(project, bundle(project), server.url);
-    for (const id of ['1', '2', '3']) await app.add(id).then(id === '1' ? between : undefined);
-    await app.close();
-  }
-
-  it.each([
-    ["redis.lpush('log', id)", ['LRANGE', 'log', 0, -1], ['3', '2']],
-    ["redis.rpush('log', id)", ['LRANGE', 'log', 0, -1], ['2', '3']],
-    ["redis.zadd('log', id, id)", ['ZRANGE', 'log', 0, -1], ['2', '3']],
-  ])('keeps the newest after %s', async (add, read, kept) => {
-    await afterThreeAdds(add);
-    expect(await server.client.call(...read)).toEqual(kept);
-  });
-
-  it('sets an expiry once, so that it fires on a busy key', async () => {
-    await afterThreeAdds("redis.sadd('log', id)", async () => {
-      expect(await server.client.ttl('log')).toBeGreaterThan(400);
-      await server.client.expire('log', 100);
-    });
-    expect(await server.client.ttl('log')).toBeLessThanOrEqual(100);
-  });
 });

@@ -293,39 +293,3 @@ it('does not take a leader board for the lock of a leader', async () => {
   expect(await refusalFor("'jobs:leader'")).toMatch(/lock/);
   expect(await refusalFor("'weeklyLeaderBoard'")).toBeUndefined();
 });
-
-it('gives each package of a migration its own switch', async () => {
-  const project = new Project({
-    'app.ts': `import { redis } from './redis';\n${INCR}`,
-    'worker/package.json': '{}',
-    'worker/report.ts':
-      "import { redis } from '../redis';\nexport const total = () => redis.get('visits');\n",
-  });
-  expect(await project.fix('shard-counter')).toEqual([
-    'redis-sharded-counter.ts',
-    'worker/redis-sharded-counter.ts',
-  ]);
-  for (const file of ['app.ts', 'worker/report.ts'])
-    expect(project.read(file)).toContain('const SHARD_VISITS = false;');
-});
-
-it.each([
-  ['scan', 'hgetall', /HSCAN|earlier fix/],
-  ['select-fields', 'hgetall', /earlier fix/],
-])(
-  'still sees a use that %s has rewritten, and will not shard around it',
-  async (first, marker, reason) => {
-    const project = new Project({
-      'app.ts': `import { redis } from './redis';
-export async function play(id: string) {
-  await redis.hincrby('plays', id, 1);
-}
-export const top = async () => (await redis.hgetall('plays')).top;
-`,
-      'admin.ts':
-        "import { redis } from './redis';\nexport const size = () => redis.hlen('plays'); // here\n",
-    });
-    await project.fix(first, marker);
-    expect((await project.offer('shard-hash')).refusal).toMatch(reason);
-  },
-);

@@ -138,12 +138,46 @@ it("uses the project's own constant for a limit", async () => {
   expect(project.read('app.ts')).toContain('removeOnComplete: KEEP_A_DAY, removeOnFail: 5000');
 });
 
+it('adds to the options that a subclass passes up', async () => {
+  const subclass = `class Mail extends Queue { // here
+  constructor() {
+    super('a', { connection: {} });
+  }
+}`;
+  const project = projectOf(program('new Mail()').replace('const queue', `${subclass}\n$&`));
+  await project.fix('set-retention');
+  fixed.push(project);
+  expect(project.read('app.ts')).toContain(`defaultJobOptions: { ${LIMITS} }`);
+  expect(await rulesOf(project)).toEqual([]);
+});
+
+it('sets no default that every job overrides', async () => {
+  const project = projectOf(
+    program("new Queue('a')").replace("'send', {}", '$&, { removeOnComplete: true }'),
+  );
+  await project.fix('set-retention', 'const queue = new Queue');
+  expect(project.read('app.ts')).toContain('defaultJobOptions: { removeOnFail: 5000 }');
+});
+
+it.each([
+  ['^5.0.0', 'removeOnComplete: { age: 7 * 24 * 60 * 60 }'],
+  ['^1.40.0', 'removeOnComplete: 1000'],
+])('where jobs are looked up by id, BullMQ %s gets %s', async (bullmq, limit) => {
+  const project = projectOf(
+    program("new Queue('a')", 'export const status = (id: string) => queue.getJob(id);'),
+  );
+  project.write('package.json', JSON.stringify({ dependencies: { bullmq } }));
+  await project.fix('set-retention', 'const queue = new Queue');
+  fixed.push(project);
+  expect(project.read('app.ts')).toContain(limit);
+});
+
 it("in NestJS, adds to a queue's options only if that drops none of the root's", async () => {
-  const module = (root: string) =>
+  const module = (root: string, queue = "registerQueue({ name: 'a' })") =>
     projectOf(`import { BullModule, InjectQueue } from '@nestjs/bullmq';
 export const imports = [
   BullModule.forRoot(${root}),
-  BullModule.registerQueue({ name: 'a' }), // here
+  BullModule.${queue}, // here
 ];
 export class Sender {
   constructor(@InjectQueue('a') private queue) {}
@@ -155,6 +189,12 @@ export class Sender {
   expect(plain.read('app.ts')).toMatch(
     `registerQueue({\n    name: 'a',\n    defaultJobOptions: { ${LIMITS} },\n  })`,
   );
+  const made = module(
+    '{}',
+    "registerQueueAsync({ name: 'a', useFactory: () => ({ prefix: 'p' }) })",
+  );
+  await made.fix('set-retention');
+  expect(made.read('app.ts')).toMatch(/prefix: 'p',\s+defaultJobOptions/);
   const withDefaults = module('{ defaultJobOptions: { attempts: 3 } }');
   expect((await withDefaults.offer('set-retention')).refusal).toMatch(/would replace them/);
 });

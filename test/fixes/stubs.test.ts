@@ -3,7 +3,7 @@ import { afterAll, beforeAll, expect, it } from 'vitest';
 import { fixAll } from '../../server/src/engine/fixing';
 import { bundle, type Deployments, start, startDeployments } from './support/deployments';
 import { Project } from './support/project';
-import { IOREDIS, spell, TARGETS } from './support/targets';
+import { IOREDIS, NODE_REDIS, spell, TARGETS } from './support/targets';
 import { typeErrors } from './support/type-errors';
 
 const RESET = `import { redis } from './redis';
@@ -79,6 +79,33 @@ export async function run() {
     expect(await answer()).toEqual(before);
   },
 );
+
+it.each([IOREDIS, NODE_REDIS])('gives a stub the iterator of $name', async (target) => {
+  const project = new Project(
+    {
+      'store.ts': `import { redis as real } from './redis';
+export async function clear(redis: typeof real = real) {
+  const keys = await redis.keys('a:*'); // here
+  if (keys.length > 0) await redis.del(keys);
+}\n`,
+      'store.spec.ts': `import { clear } from './store';
+export async function run() {
+  const deleted: unknown[] = [];
+  const redis = {
+    keys: async (pattern: string) => [pattern],
+    del: async (keys: string[]) => deleted.push(keys),
+  };
+  await clear(redis as never);
+  return deleted;
+}\n`,
+    },
+    target,
+  );
+  expect(await project.fix('scan')).toEqual([]);
+  fixed.push(project);
+  const app = await start(project, bundle(project), deployments.urlFor(target));
+  expect(await app.run().finally(app.close)).toEqual([['a:*']]);
+});
 
 it('adds a command that now follows a write to the stubs of that write', async () => {
   const project = new Project({

@@ -30,6 +30,8 @@ export interface Fix<S extends Subject = Subject> {
   applies(facts: FixFacts<S>): boolean;
   /** Whether one edit should also mend another finding of the file, as a reviewer would expect. */
   takesAlong?(subject: S, other: S): boolean;
+  /** It also takes along calls that it would not answer alone, as they are the same fault. */
+  takesUnflagged?: boolean;
   /** Names the trade-off. */
   title(subject: S): string;
   /** Notes its changes in the draft, or calls `refuse`. Only a fix that gets through is offered. */

@@ -4,9 +4,9 @@ import type { Call } from '../model/call';
 import { cached, groupBy, perObject, uniqueBy } from '../model/collections';
 import type { FixOffer } from '../model/edit';
 import { type Finding, rank } from '../model/finding';
-import type { Location } from '../model/location';
+import { type Location, locationId } from '../model/location';
 import { Draft, type DraftOptions } from './editing/draft';
-import { ownerOf } from './editing/wrappers';
+import { ownerOf, senderOf } from './editing/wrappers';
 import { attempt, type Fix, type Subject } from './fix';
 import { asRecipe } from './recipes/recipe';
 import { FIXES } from './registry';
@@ -99,12 +99,22 @@ export function draftFor(analysis: Analysis, first: Candidate, options: DraftOpt
 /** On its own line the user picks a call by column, so no other is taken from there. */
 function neighboursOf(analysis: Analysis, first: Candidate): Candidate[] {
   const { fix, at, caller, subject } = first;
-  const isCalledFor = (one: Candidate): boolean => one.findings.length > 0 || one.isPremature;
   if (!fix.takesAlong || !isCalledFor(first)) return [];
-  return [...candidatesIn(analysis, at.file).values()]
-    .flat()
-    .filter((other) => other.fix === fix && isCalledFor(other) && other.at.line !== at.line)
+  const sender = senderOf(analysis.keyMap, subject as Call);
+  const files = new Set([at.file, ...(fix.takesUnflagged ? [sender.at.file] : [])]);
+  const others = [...files]
+    .flatMap((file) => [...candidatesIn(analysis, file).values()].flat())
+    .filter((other) => other.fix === fix && other.at.line !== at.line)
+    .filter((other) => isCalledFor(other) || fix.takesUnflagged)
     .filter((other) => fix.takesAlong!(caller ?? subject, other.caller ?? other.subject));
+  // Calls of one wrapper are one place.
+  const sentAt = ({ subject }: Candidate): string =>
+    locationId(senderOf(analysis.keyMap, subject as Call).at);
+  return uniqueBy([first, ...others], sentAt).slice(1);
+}
+
+function isCalledFor({ findings, isPremature }: Candidate): boolean {
+  return findings.length > 0 || isPremature;
 }
 
 /** Whether a candidate will produce an edit. It leaves out the work that only a title needs. */

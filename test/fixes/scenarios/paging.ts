@@ -85,6 +85,60 @@ export const drafts = () => redis.keys('draft:1*'); // here
     play: (apps) => each(apps, async (app) => sorted(await app.drafts())),
   },
   {
+    fix: 'scan',
+    name: 'KEYS that feeds a DEL',
+    rule: 'keyspace-walk',
+    suits: ({ cluster }) => !cluster,
+    files: (target) => ({
+      'app.ts': `${IMPORT}
+export const save = (id: string) => redis.set(\`draft:\${id}\`, 'text');
+export const has = (id: string) => redis.exists(\`draft:\${id}\`);
+
+export async function clear() {
+  const keys = await redis.keys('draft:14*'); // here
+
+  // DEL takes no empty list.
+  if (keys.length > 0) {
+    await redis.del(${list(target, 'keys')}); // all of them
+  }
+}
+`,
+    }),
+    seed: (app) => times(2500, (id) => app.save(id)),
+    async play([app]) {
+      await app.clear();
+      await app.clear();
+      return times(200, (id) => app.has(1350 + id));
+    },
+  },
+  {
+    fix: 'scan',
+    name: 'a SCAN of tiny pages',
+    suits: ({ cluster }) => !cluster,
+    files: (target) => ({
+      'app.ts': `${IMPORT}
+export const save = (id: string) => redis.set(\`draft:\${id}\`, 'text');
+
+export async function drafts() {
+  const found: unknown[] = [];
+  ${byLibrary(
+    "for await (const page of redis.scanStream({ match: 'draft:1*' })) found.push(page); // here",
+    "for await (const page of redis.scanIterator({ MATCH: 'draft:1*' })) found.push(page); // here",
+    `let cursor = '0';
+  do {
+    const [next, page] = await redis.scan(cursor, { match: 'draft:1*', count: 50 }); // here
+    found.push(page);
+    cursor = next;
+  } while (cursor !== '0');`,
+  )(target)}
+  return [...new Set(found.flat())];
+}
+`,
+    }),
+    seed: (app) => times(1500, (id) => app.save(id)),
+    play: async ([app]) => sorted(await app.drafts()),
+  },
+  {
     fix: 'chunk-arguments',
     name: 'an MGET of every member',
     reveals: 'hash-tagged-shards',

@@ -78,5 +78,5 @@ export const TARGETS = [
 export function spell(code: string, target: Target): string {
   return target.library === 'node-redis'
     ? code
-    : code.replace(/\bredis\.(\w+)(?=[(<])/g, (call) => call.toLowerCase());
+    : code.replace(/\bredis\.(?!scanStream)(\w+)(?=[(<])/g, (call) => call.toLowerCase());
 }

@@ -4,7 +4,7 @@ import { ts } from 'ts-morph';
 import { attempt } from '../fix';
 import { declarationOf } from './bindings';
 import type { Site } from './site';
-import { find, indentationOf, isTypeScript, nodeAt, wrapped } from './source';
+import { find, indentationOf, isTypeScript, nodeAt, startsLine, wrapped } from './source';
 import { restyle, styleOf } from './style';
 
 /** By client and method, its parameters and its one page. `OLD(name)` is the old method's reply. */
@@ -12,6 +12,8 @@ const PAGES: Record<string, [parameters: string, page: string]> = {
   'ioredis scan': ['_cursor: string, _match: string, pattern: string', "['0', OLD(pattern)]"],
   'ioredis sscan': ['key: string', "['0', OLD(key)]"],
   'ioredis hscan': ['key: string', "['0', Object.entries(Object(OLD(key))).flat()]"],
+  'ioredis scanStream': ['{ match }: { match: string }', 'OLD(match)'],
+  'node-redis scanIterator': ['{ MATCH }: { MATCH: string }', 'OLD(MATCH)'],
   'upstash scan': ['_cursor: string, { match }: { match: string }', "['0', OLD(match)]"],
   'upstash sscan': ['key: string', "['0', OLD(key)]"],
   'node-redis scan': [
@@ -85,7 +87,8 @@ function memberFor({ call }: Site, member: ts.Node, method: string): string | un
     /OLD\((\w+)\)/,
     `await this.${call.method}(${takesNothing ? '' : '$1'})`,
   );
-  return `async ${method}(${takesNothing ? '' : list}) {\n  return ${reply};\n}`;
+  const [star, verb] = /Stream|Iterator/.test(method) ? ['*', 'yield'] : ['', 'return'];
+  return `async ${star}${method}(${takesNothing ? '' : list}) {\n  ${verb} ${reply};\n}`;
 }
 
 /** The type of the variable that an object is given to, or that it is asserted to have. */
@@ -102,9 +105,7 @@ function declaredTypeOf(object: ts.Expression): ts.TypeNode | undefined {
 }
 
 function gapBefore(node: ts.Node): string {
-  const source = node.getSourceFile();
-  const startsLine = source.text.slice(node.pos, node.getStart()).includes('\n');
-  return startsLine ? styleOf(source).eol + indentationOf(node) : ' ';
+  return startsLine(node) ? styleOf(node.getSourceFile()).eol + indentationOf(node) : ' ';
 }
 
 function laidOut(code: string, beside: ts.Node): string {

@@ -8,6 +8,7 @@ import { attempt, refuse } from '../fix';
 import { NewModules, stemOf } from '../helpers/new-modules';
 import { named } from './bindings';
 import { type Head, headEdits, type Module } from './head';
+import { merged } from './merged';
 import { importsFrom } from './modules';
 import { outermostOf } from './scope';
 import {
@@ -294,18 +295,4 @@ export class Draft {
   private of(source: ts.SourceFile): FileDraft {
     return this.files.get(this.source(source.fileName).fileName)!;
   }
-}
-
-/** Editors disagree on the order of edits that touch, so those become one. */
-function merged(edits: TextEdit[]): TextEdit[] {
-  const result: TextEdit[] = [];
-  for (const edit of edits.toSorted((a, b) => a.start - b.start || a.end - b.end)) {
-    const last = result.at(-1);
-    if (last && edit.start < last.end)
-      refuse('Two of its changes overlap, as one use of the key is nested in another.');
-    if (last?.end === edit.start)
-      result[result.length - 1] = { start: last.start, end: edit.end, text: last.text + edit.text };
-    else result.push(edit);
-  }
-  return result;
 }

@@ -15,7 +15,7 @@ export type Format = 'typescript' | 'esm' | 'commonjs';
 
 export interface Package {
   folder: string;
-  manifest: { type?: string; dependencies?: object; devDependencies?: object };
+  manifest: { type?: string; dependencies?: Record<string, string>; devDependencies?: object };
 }
 
 const settingsFiles = perObject<Analysis, Map<string, string | undefined>>(() => new Map());

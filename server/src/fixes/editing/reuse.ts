@@ -10,8 +10,18 @@ import { canShare } from '../helpers/placement';
 import { declarationOf, specifierOf } from './bindings';
 import type { Draft } from './draft';
 import { importsOf } from './modules';
-import { functionOf, hasEffect, holds, isExported, nameOfFunction, variablesIn } from './scope';
-import { callNodeOf, type Site } from './site';
+import {
+  functionOf,
+  hasEffect,
+  holds,
+  isCallOf,
+  isExported,
+  isReassigned,
+  nameOfFunction,
+  variablesIn,
+} from './scope';
+import { optionOf } from './scan-options';
+import { type Site, siteOf } from './site';
 import { find } from './source';
 import { dropUnused } from './unused';
 
@@ -31,6 +41,14 @@ export function nameFrom(draft: Draft, place: ts.Node, name: ts.Identifier): str
     return undefined;
   return draft.use(source, { file }, name.text);
 }
+
+const CHOICES = [
+  ts.SyntaxKind.IfStatement,
+  ts.SyntaxKind.ConditionalExpression,
+  ts.SyntaxKind.AmpersandAmpersandToken,
+  ts.SyntaxKind.BreakStatement,
+  ts.SyntaxKind.CatchClause,
+];
 
 /** The SCANs that are the only command of their function. */
 const loneScans = perObject(({ calls }: KeyMap) =>
@@ -64,40 +82,80 @@ export function useOwnScanner(site: Site): boolean {
     const client = scanner.takesClient ? `${receiver.getText()}, ` : '';
     draft.replaceRange(site.source, node.getStart(), args[0].getStart(), `${callee}(${client}`);
     if (!scanner.takesClient) dropUnused(variablesIn(receiver).filter(ts.isIdentifier), draft);
-    if (!/\bSet\b/.test(scanner.fn.getText()))
-      draft.caveat = `\`${name.text}\` may give a key twice`;
+    if (!scanner.isDistinct) draft.caveat = `\`${name.text}\` may give a key twice`;
     return true;
   }
   return false;
 }
 
+interface Scanner {
+  fn: ts.Node;
+  takesClient: boolean;
+  /** It gives each key once. */
+  isDistinct: boolean;
+}
+
 /** A function of a pattern, or of a client and a pattern, that does nothing but collect its keys. */
-function scannerAt(draft: Draft, scan: Call): { fn: ts.Node; takesClient: boolean } | undefined {
-  const node = attempt(() => callNodeOf(draft, scan));
-  if ('refusal' in node) return undefined;
-  const fn = functionOf(node);
-  if (!ts.isFunctionLike(fn) || !nameOfFunction(fn) || !(scan.inLoop || scan.runsToEnd))
-    return undefined;
-  const names = fn.parameters
-    .filter(({ initializer, questionToken }) => !initializer && !questionToken)
-    .map(({ name }) => name.getText());
-  const takesClient = names.length === 2 && node.expression.getText().startsWith(`${names[0]}.`);
-  const pattern = /\bmatch['"]?\s*[,:]\s*([\w$]+)\s*[,})]/i.exec(node.getText())?.[1];
-  const returns = find(fn, ts.isReturnStatement).map(
-    ({ expression }) => expression?.getText() ?? '',
+function scannerAt(draft: Draft, scan: Call): Scanner | undefined {
+  const site = attempt(() => siteOf(draft, scan));
+  if ('refusal' in site || !(scan.inLoop || scan.runsToEnd)) return undefined;
+  const fn = functionOf(site.node);
+  if (!ts.isFunctionLike(fn) || !nameOfFunction(fn)) return undefined;
+  const given = fn.parameters.filter(
+    ({ initializer, questionToken }) => !initializer && !questionToken,
   );
+  const takesClient = given.length === 2 && isNameOf(given[0], site.receiver);
+  const pattern = optionOf(site.node, 'MATCH');
+  const [result, other] = find(fn, ts.isReturnStatement);
+  if (given.length !== 1 + Number(takesClient) || !isNameOf(given.at(-1)!, pattern) || other)
+    return undefined;
+  const list = result?.expression && listOf(result.expression);
   const isPlain =
-    returns.length === 1 &&
-    /^(?:\w+|\[\.\.\.(?:\w+|new Set\(\w+\))\]|Array\.from\((?:\w+|new Set\(\w+\))\))$/.test(
-      returns[0],
-    ) &&
-    /\.(?:push|add|concat)\(/.test(fn.getText()) &&
-    !/\b(?:break|catch|yield|if)\b|&&|\.(?:map|filter|slice|replace|substring|split)\(/.test(
-      fn.getText(),
-    );
-  return isPlain && names.length === 1 + Number(takesClient) && pattern === names.at(-1)
-    ? { fn, takesClient }
-    : undefined;
+    list && holds(fn, list.collection) && onlyCollects(fn, site.node, list.collection);
+  return isPlain ? { fn, takesClient, isDistinct: list.isDistinct } : undefined;
+}
+
+/** The variable behind `keys`, `[...keys]` or `Array.from(new Set(keys))`, if that is an array. */
+function listOf(result: ts.Expression): { collection: ts.Node; isDistinct: boolean } | undefined {
+  const isSet = (node?: ts.Node): node is ts.NewExpression =>
+    !!node && ts.isNewExpression(node) && node.expression.getText() === 'Set';
+  const [copied, ...rest] = ts.isArrayLiteralExpression(result)
+    ? result.elements.map((item) => (ts.isSpreadElement(item) ? item.expression : result))
+    : isCallOf(result, /^Array\.from$/)
+      ? result.arguments
+      : [];
+  const name = isSet(copied) ? copied.arguments?.[0] : (copied ?? result);
+  const collection = name && rest.length === 0 && ts.isIdentifier(name) && declarationOf(name);
+  if (!collection || !ts.isVariableDeclaration(collection)) return undefined;
+  const holdsSet = isSet(collection.initializer);
+  return holdsSet && !copied ? undefined : { collection, isDistinct: holdsSet || isSet(copied) };
+}
+
+function isNameOf(declaration: ts.Node, node: ts.Node | undefined): boolean {
+  return (
+    !!node && ts.isIdentifier(node) && declarationOf(node) === declaration && !isReassigned(node)
+  );
+}
+
+/** Whether a function adds every key of each page to a variable, as it is, and returns just that. */
+function onlyCollects(fn: ts.Node, scan: ts.Node, collection: ts.Node): boolean {
+  const isAdding = ({ expression }: ts.CallExpression): boolean =>
+    ts.isPropertyAccessExpression(expression) &&
+    ['push', 'add', 'concat'].includes(expression.name.text) &&
+    ts.isIdentifier(expression.expression) &&
+    declarationOf(expression.expression) === collection;
+  const isComputed = (node: ts.Node): boolean =>
+    ts.isTemplateExpression(node) || ts.isBinaryExpression(node);
+  const calls = find(fn, ts.isCallExpression).filter((call) => !holds(scan, call));
+  const methodOf = ({ expression }: ts.CallExpression): string | undefined =>
+    ts.isPropertyAccessExpression(expression) ? expression.name.text : undefined;
+  const isHarmless = (call: ts.CallExpression): boolean =>
+    isAdding(call)
+      ? find(call, isComputed).length === 0
+      : isCallOf(call, /^(?:Array\.from|String|Number|parseInt)$/) ||
+        ['forEach', 'toString'].includes(methodOf(call) ?? '');
+  const isChoice = ({ kind }: ts.Node): boolean => CHOICES.includes(kind);
+  return calls.some(isAdding) && calls.every(isHarmless) && find(fn, isChoice).length === 0;
 }
 
 function isMember({ parent }: ts.Node): boolean {

@@ -19,6 +19,7 @@ import {
   lineEnd,
   lineStart,
   nodeAt,
+  startsLine,
   statementOf,
   unwrapped,
 } from './source';
@@ -183,9 +184,7 @@ export function callHelper(site: Site, callee: string): void {
       draft.insert(source, whole.getStart(), ';');
     draft.wrap(whole, `${open}${receiver.getText()} ? `, ` : undefined${close}`);
   }
-  const argumentsOnNewLine = source.text
-    .slice(node.arguments.pos, args[0].getStart())
-    .includes('\n');
+  const argumentsOnNewLine = startsLine(args[0]);
   draft.insert(
     source,
     receiver.getStart(),
@@ -253,9 +252,8 @@ export function replaceArguments(
   keep: number,
   others: string[] = [],
 ): void {
-  const onOwnLines = source.text.slice(args[0].pos, args[0].getStart()).includes('\n');
   const text = others
-    .map((other) => `,${onOwnLines ? style.eol + indentationOf(args[0]) : ' '}${other}`)
+    .map((other) => `,${startsLine(args[0]) ? style.eol + indentationOf(args[0]) : ' '}${other}`)
     .join('');
   if (args.length > keep || text)
     draft.replaceRange(source, args[keep - 1].end, args.at(-1)!.end, text);

@@ -145,6 +145,10 @@ export function lineEnd(text: string, offset: number): number {
   return found < 0 ? text.length : found - Number(text[found - 1] === '\r');
 }
 
+export function startsLine(node: ts.Node): boolean {
+  return node.getSourceFile().text.slice(node.pos, node.getStart()).includes('\n');
+}
+
 export function indentationOf(node: ts.Node): string {
   const { text } = node.getSourceFile();
   return /^[ \t]*/.exec(text.slice(lineStart(text, node.getStart()), node.getStart()))![0];

@@ -1,4 +1,5 @@
 // A project may replace a client's method, in a test or for good. Another method would slip past.
+import { mentionsRedis } from '../../knowledge/names';
 import type { Analysis } from '../../model/analysis';
 import { cached, perObject } from '../../model/collections';
 import { cite, lineStartsOf, locate } from '../../model/location';
@@ -16,7 +17,10 @@ interface Stub {
 }
 
 /** A test that replaces the client's whole module has no real client to patch. */
-const MOCKS_CLIENT = /\.(?:mock|doMock)\(\s*['"][^'"]*(?:redis|valkey)/i;
+function mocksClient(test: string): boolean {
+  const mocks = test.matchAll(/\.(?:mock|doMock)\(\s*['"]([^'"]*)/g);
+  return [...mocks].some(([, specifier]) => mentionsRedis(specifier));
+}
 
 const stubsByMethod = perObject<Analysis, Map<string, Stub[]>>(() => new Map());
 
@@ -30,7 +34,7 @@ function stubsIn(analysis: Analysis, file: string, method: string): Stub[] {
         const before = text.slice(Math.max(0, offset - 120), offset);
         const after = text.slice(offset + method.length, offset + method.length + 8);
         if (isPatch(before, after))
-          return { file, offset, kind: isTest && MOCKS_CLIENT.test(text) ? 'double' : 'patch' };
+          return { file, offset, kind: isTest && mocksClient(text) ? 'double' : 'patch' };
         const isMember = /(?:[{,]|\n|async)\s*$/.test(before) && /^\s*[:(,=]/.test(after);
         return isTest && isMember ? { file, offset, kind: 'double' } : [];
       },

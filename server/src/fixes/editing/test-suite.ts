@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import { ts } from 'ts-morph';
 import { globsOverlap } from '../../keymap/globs';
-import { mentionsRedis } from '../../knowledge/names';
+import { isOneTestName, mentionsRedis } from '../../knowledge/names';
 import type { Analysis } from '../../model/analysis';
 import type { Call } from '../../model/call';
 import { attempt } from '../fix';
@@ -13,10 +13,8 @@ import type { Spot } from './site';
 import { citeNode, constantOf, find } from './source';
 import { styleOf } from './style';
 
-const TEST_ENDING = /[.-](?:test|spec)\.\w+$/;
-
 export function isOneTest(file: string): boolean {
-  return TEST_ENDING.test(file);
+  return isOneTestName(posix.parse(file).name);
 }
 
 export function mayBeRedis(analysis: Analysis, file: string): boolean {
@@ -27,7 +25,7 @@ export function mayBeRedis(analysis: Analysis, file: string): boolean {
 export function isTestOf(analysis: Analysis, file: string, { at, within }: Call): boolean {
   if (!isOneTest(file)) return false;
   const [own, tested] = [
-    posix.basename(file).replace(TEST_ENDING, ''),
+    posix.parse(file).name.replace(/[^.-]+$/, ''),
     posix.parse(at.file).name,
   ].map((stem) => stem.replace(/[\W_]/g, '').toLowerCase());
   const name = within?.name.split('.').at(-1);
@@ -40,7 +38,7 @@ export function isTestOf(analysis: Analysis, file: string, { at, within }: Call)
 }
 
 /** The tests of a call that import its module. A trial that needs no title gets none. */
-function testsOf({ draft, call }: Spot): ts.SourceFile[] {
+export function testsOf({ draft, call }: Spot): ts.SourceFile[] {
   const { analysis, options } = draft;
   return [...(options.isUntitled ? [] : analysis.files)]
     .filter(

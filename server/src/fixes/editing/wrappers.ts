@@ -12,7 +12,7 @@ import type { Draft } from './draft';
 import { importsFrom } from './modules';
 import { functionOf, holds, isExported, nameOfFunction } from './scope';
 import { callNodeOf, theCall } from './site';
-import { identifiersIn, indentationOf, statementOf } from './source';
+import { identifiersIn, indentationOf, startsLine, statementOf } from './source';
 import { styleOf } from './style';
 import { dropUnused } from './unused';
 
@@ -157,11 +157,10 @@ function exportAlike(draft: Draft, name: ts.Identifier, sibling: string): void {
 
 function listAfter(draft: Draft, item: ts.Node, name: string): void {
   const source = item.getSourceFile();
-  const isOnOwnLine = source.text.slice(item.pos, item.getStart()).includes('\n');
   draft.insert(
     source,
     item.end,
-    `,${isOnOwnLine ? styleOf(source).eol + indentationOf(item) : ' '}${name}`,
+    `,${startsLine(item) ? styleOf(source).eol + indentationOf(item) : ' '}${name}`,
   );
 }
 

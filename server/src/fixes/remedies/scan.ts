@@ -1,4 +1,4 @@
-import { ts } from 'ts-morph';
+import { inSameFunction } from '../../keymap/entries';
 import { commandIs } from '../../knowledge/commands';
 import type { Call } from '../../model/call';
 import { perPair } from '../../model/collections';
@@ -9,6 +9,7 @@ import { spelledFor } from '../clients';
 import { requireMethods } from '../editing/client-type';
 import type { Draft } from '../editing/draft';
 import { useOwnScanner } from '../editing/reuse';
+import { setCount } from '../editing/scan-options';
 import {
   callHelper,
   type ClientSite,
@@ -16,11 +17,10 @@ import {
   helperFor,
   keepTypeArgument,
   replaceArguments,
-  spotOf,
 } from '../editing/site';
-import { find } from '../editing/source';
 import { requireUnstubbed } from '../editing/stubs';
 import { quoted } from '../editing/style';
+import { deleteByPage } from '../editing/sweeps';
 import { atSenders } from '../editing/wrappers';
 import { callsWhere, type Fix, Harm, isLive, isPressing, refuse } from '../fix';
 import { keepNewcomers } from '../keys/drains';
@@ -39,11 +39,15 @@ const PAGERS: Record<string, [string, string]> = {
   XRANGE: ['scanStream', 'xrange'],
 };
 const SORTED_SET: [string, string] = ['scanSortedSet', 'zscan'];
-const SHORT_PAGE = 1000;
+/** Redis looks at this many keys in about a millisecond. */
+const KEYS_PER_PAGE = 1000;
 const MIN_PERIOD_MS = 5000;
 
+const walksAll = ({ inLoop, runsToEnd }: Call): boolean => inLoop || !!runsToEnd;
 const takesHugePages = ({ command, count = 0 }: Call): boolean =>
-  command === 'SCAN' && count > 10 * SHORT_PAGE;
+  command === 'SCAN' && count > 10 * KEYS_PER_PAGE;
+const takesTinyPages = (call: Call): boolean =>
+  call.command === 'SCAN' && walksAll(call) && (call.count ?? 0) <= KEYS_PER_PAGE / 4;
 
 export const scan: Fix<Call> = {
   id: 'scan',
@@ -52,22 +56,30 @@ export const scan: Fix<Call> = {
     (call) =>
       call.command === 'KEYS' ||
       takesHugePages(call) ||
+      takesTinyPages(call) ||
       (mayReadAll(call) && call.command !== 'XREVRANGE'),
   ),
   // Of a reply that is only sliced, an expert would ask for less.
   applies: (facts) =>
     facts.finding.rule === 'keyspace-walk'
-      ? !needsIndex(facts.subject) && isLive(facts)
+      ? !needsIndex(facts.subject, facts.keyMap) &&
+        (takesTinyPages(facts.subject) ? isPressing : isLive)(facts)
       : facts.finding.rule === 'unbounded-read' &&
         facts.subject.reply !== 'sliced' &&
         isPressing(facts),
-  takesAlong: (call, other) => call.command === 'KEYS' && other.command === 'KEYS',
-  title: ({ command }) =>
-    command === 'SCAN'
-      ? `Scan ${SHORT_PAGE} keys at a time (more round trips)`
-      : `Read a page at a time with ${(PAGERS[command] ?? SORTED_SET)[1].toUpperCase()} (no longer atomic)`,
+  takesAlong: (call, other) =>
+    call.command === 'KEYS'
+      ? other.command === 'KEYS'
+      : takesTinyPages(call) && takesTinyPages(other),
+  takesUnflagged: true,
+  title: (call) =>
+    call.command !== 'SCAN'
+      ? `Read a page at a time with ${(PAGERS[call.command] ?? SORTED_SET)[1].toUpperCase()} (no longer atomic)`
+      : takesHugePages(call)
+        ? `Scan ${KEYS_PER_PAGE} keys at a time (more round trips)`
+        : `Scan ${KEYS_PER_PAGE} keys at a time${call.count ? `, not ${call.count}` : ''} (far fewer round trips; it still walks every key)`,
   rewrite(call, draft) {
-    if (call.command === 'SCAN') return shortenPages(call, draft);
+    if (call.command === 'SCAN') return resizePages(call, draft);
     requireTimeToPage(call);
     keepNewcomers(draft, call);
     const rewrite = (sender: Call): void =>
@@ -85,14 +97,21 @@ export const scan: Fix<Call> = {
   },
 };
 
-/** A request that looks for one entity's keys would wait for a walk over all the others. */
-function needsIndex({ command, keys, witness, inLoop }: Call): boolean {
-  const runner = witness?.runner ?? 'unknown';
+/**
+ * A request that looks up one entity's keys would wait for a walk over all the others. One that
+ * deletes them is an occasional action.
+ */
+function needsIndex(call: Call, keyMap: KeyMap): boolean {
+  const { command, keys, witness, inLoop, at } = call;
+  if (command !== 'KEYS') return false;
+  if (witness?.runner !== 'route') return witness?.runner === 'every-request';
   const isForOne = keys.some(({ pattern }) =>
     holesOf(pattern).some(({ kind, name }) => kind === 'entity' && !!name),
   );
-  const isRequest = runner === 'route' || (runner === 'unknown' && !witness?.uncalled);
-  return command === 'KEYS' && (runner === 'every-request' || (isRequest && (isForOne || inLoop)));
+  const deletes = keyMap
+    .callsIn(at.file)
+    .some((other) => commandIs(other.command, 'deletes') && inSameFunction(other, call));
+  return inLoop || (isForOne && !deletes && witness.path === 'always');
 }
 
 function requireTimeToPage({ command, witness }: Call): void {
@@ -100,14 +119,9 @@ function requireTimeToPage({ command, witness }: Call): void {
     throw new Harm('A timer runs it, so scans could pile up. Keep the names in a set instead.');
 }
 
-function shortenPages(call: Call, draft: Draft): void {
-  const counts = spotOf(draft, call)
-    .args.flatMap((argument) => find(argument, ts.isLiteralExpression))
-    .filter(({ text }) => Number(text) === call.count);
-  if (counts.length !== 1) refuse('The COUNT is not written in this call.');
-  if (!call.inLoop && !call.runsToEnd)
-    refuse('It reads only one page, and a shorter one would miss keys.');
-  draft.replace(counts[0], counts[0].getText().replace(/[\d_e]+/, String(SHORT_PAGE)));
+function resizePages(call: Call, draft: Draft): void {
+  if (!walksAll(call)) refuse('It reads only one page, and a shorter one would miss keys.');
+  setCount(draft, call, KEYS_PER_PAGE);
 }
 
 /** `owner` is the call that decides the key, which may be that of a wrapper around the site. */
@@ -132,10 +146,15 @@ function page(site: ClientSite, owner: Call): void {
     refuse('With this client a scan would send every value as well as the names.');
 
   const onCluster = call.command === 'KEYS' && cluster !== 'no' && library !== 'upstash';
+  if (
+    call.command === 'KEYS' &&
+    !onCluster &&
+    (useOwnScanner(site) || deleteByPage(site, KEYS_PER_PAGE))
+  )
+    return;
   if (!onCluster) requireMethods(site, [spelledFor(call, method)]);
   const isRaw = call.command === 'KEYS' && library === 'node-redis' && major < 5;
   requireUnstubbed(site, isRaw ? 'sendCommand' : spelledFor(call, method));
-  if (call.command === 'KEYS' && !onCluster && useOwnScanner(site)) return;
   const name = onCluster ? 'scanClusterKeys' : range?.withScores ? 'scanScores' : pager;
   const options =
     call.command === 'LRANGE'

@@ -37,7 +37,8 @@ export const selectFields: Fix<Call> = {
   grade: 'safe',
   // A hash whose fields the code names one by one is a record, and seldom big.
   applies: (facts) =>
-    facts.finding.rule === 'unbounded-read' && (!facts.subject.fields?.length || isPressing(facts)),
+    facts.finding.rule === 'unbounded-read' &&
+    (facts.subject.command !== 'HGETALL' || facts.subject.reply === 'counted' || isPressing(facts)),
   subjects: callsWhere(mayReadAll),
   title: ({ command }) =>
     `Ask Redis for just ${command === 'HGETALL' ? 'the fields that are read, or their count' : command === 'SMEMBERS' ? 'the count, or whether one member is there' : 'the count'}`,

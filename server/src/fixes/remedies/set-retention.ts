@@ -5,19 +5,19 @@ import type { Call } from '../../model/call';
 import type { Queue } from '../../model/library';
 import { cite } from '../../model/location';
 import type { Draft } from '../editing/draft';
+import { packageOf } from '../editing/modules';
 import { filesWith } from '../editing/references';
 import { nameFrom } from '../editing/reuse';
-import { variablesIn } from '../editing/scope';
-import { staysOnItsLine } from '../editing/site';
-import { find, indentationOf, nodeAt, sourceOf, unwrapped } from '../editing/source';
-import { styleOf } from '../editing/style';
+import { functionOf, variablesIn } from '../editing/scope';
+import { addProperties } from '../editing/properties';
+import { find, nodeAt, sourceOf, unwrapped } from '../editing/source';
 import { isLive, refuse, type Fix } from '../fix';
 
 const DEFAULTS = 'defaultJobOptions';
 /** Enough to look into what happened lately, and to await a job's result. */
 const LIMITS = [
-  { option: 'removeOnComplete', ending: 'completed', count: 1000 },
-  { option: 'removeOnFail', ending: 'failed', count: 5000 },
+  { option: 'removeOnComplete', ending: 'completed', count: 1000, days: 7 },
+  { option: 'removeOnFail', ending: 'failed', count: 5000, days: 30 },
 ] as const;
 
 export const setRetention: Fix<Call> = {
@@ -38,12 +38,8 @@ export const setRetention: Fix<Call> = {
   rewrite(call, draft) {
     const limits = missingLimits(call, draft);
     const source = draft.source(call.at.file);
-    const node = ts.findAncestor(nodeAt(source, call.at.start), ts.isCallOrNewExpression);
-    if (
-      node?.end !== call.at.end ||
-      !node.arguments?.length ||
-      node.arguments.some(ts.isSpreadElement)
-    )
+    const node = openingAt(source, call);
+    if (!node?.arguments?.length || node.arguments.some(ts.isSpreadElement))
       refuse("The queue's options are not written where it is set up.");
     if (call.client.library!.package.startsWith('@nestjs/'))
       for (const options of node.arguments) extend({ call, draft, limits }, registered(options));
@@ -54,6 +50,23 @@ export const setRetention: Fix<Call> = {
 const defaultJobOptions = { ${LIMITS.map(({ option, count }) => `${option}: ${count}`).join(', ')} };`,
   },
 };
+
+/** `new Queue(...)`, or the `super(...)` of a class that extends it. */
+function openingAt(
+  source: ts.SourceFile,
+  { at }: Call,
+): ts.CallExpression | ts.NewExpression | undefined {
+  const start = nodeAt(source, at.start);
+  const heritage = ts.findAncestor(start, ts.isHeritageClause);
+  if (heritage) {
+    const [only, other] = find(heritage.parent, ts.isCallExpression).filter(
+      ({ expression }) => expression.kind === ts.SyntaxKind.SuperKeyword,
+    );
+    return other ? undefined : only;
+  }
+  const node = ts.findAncestor(start, ts.isCallOrNewExpression);
+  return node?.end === at.end ? node : undefined;
+}
 
 interface Change {
   call: Call;
@@ -77,10 +90,37 @@ function missingLimits(call: Call, draft: Draft): string[] {
     missing[0]?.ending === 'completed' || queues.every(({ completed }) => completed !== 'unset');
   if (missing.length === 0 || !isEnough)
     refuse('A limit may already be set, for a worker or for another queue that is made here.');
-  return missing.map(
-    (limit) =>
-      `${limit.option}: ${limitElsewhere(draft, queues, limit) ?? namedLimit(draft, call, limit.option) ?? limit.count}`,
+  const adds = uses.filter((use) => use.call !== call);
+  const needed = missing.filter(({ ending }) =>
+    adds.some(({ queue }) => queue[ending] !== 'limited'),
   );
+  return (needed.length > 0 ? needed : missing).map((limit) => {
+    const value =
+      limitElsewhere(draft, queues, limit) ??
+      namedLimit(draft, call, limit.option) ??
+      (keepsByAge(draft, call) ? `{ age: ${limit.days} * 24 * 60 * 60 }` : limit.count);
+    return `${limit.option}: ${value}`;
+  });
+}
+
+/**
+ * Where the package looks jobs up by id, a burst must not push out one that is still asked for.
+ * An age needs BullMQ 2, or Bull 4.10 for its typings.
+ */
+function keepsByAge({ analysis, options }: Draft, { at, client }: Call): boolean {
+  const home = packageOf(analysis, at.file);
+  const [name, least] = client.library!.package.includes('bullmq')
+    ? ['bullmq', 2000]
+    : ['bull', 4010];
+  const [, major, minor] = /(\d+)\.(\d+)/.exec(home?.manifest.dependencies?.[name] ?? '') ?? [];
+  if (options.isTrial || !(1000 * Number(major) + Number(minor) >= least)) return false;
+  return ['.getJob(', 'Job.fromId(']
+    .flatMap((lookUp) => filesWith(analysis, lookUp))
+    .some(
+      (file) =>
+        analysis.roleOf(file) === 'application' &&
+        packageOf(analysis, file)?.folder === home!.folder,
+    );
 }
 
 /** A limit trims the whole queue, so one that another producer has chosen must be kept to. */
@@ -137,15 +177,25 @@ function extendArguments(change: Change, args: readonly ts.Expression[]): void {
   draft.insert(last.getSourceFile(), args.at(-1)!.end, `, { ${options.join(', ')} }`);
 }
 
-/** The options that NestJS is given for one queue. */
+/** The options that NestJS is given for one queue: as they are, or from a factory written there. */
 function registered(argument: ts.Expression): ts.Expression {
   const options = unwrapped(argument);
-  if (
-    !ts.isObjectLiteralExpression(options) ||
-    options.properties.some(({ name }) => /^use[A-Z]/.test(name?.getText() ?? ''))
-  )
-    refuse("The queue's options are not written where it is registered.");
-  return options;
+  const provider = ts.isObjectLiteralExpression(options)
+    ? options.properties.find(({ name }) => /^use[A-Z]/.test(name?.getText() ?? ''))
+    : undefined;
+  const made = provider ? resultOf(provider) : options;
+  return made && ts.isObjectLiteralExpression(made)
+    ? made
+    : refuse("The queue's options are not written where it is registered.");
+}
+
+function resultOf(provider: ts.ObjectLiteralElement): ts.Expression | undefined {
+  const factory = ts.isPropertyAssignment(provider) ? provider.initializer : provider;
+  if (ts.isArrowFunction(factory) && !ts.isBlock(factory.body)) return unwrapped(factory.body);
+  const [only, other] = find(factory, ts.isReturnStatement);
+  return only?.expression && !other && functionOf(only) === factory
+    ? unwrapped(only.expression)
+    : undefined;
 }
 
 function extend({ call, draft, limits }: Change, argument: ts.Expression): void {
@@ -160,34 +210,4 @@ function extend({ call, draft, limits }: Change, argument: ts.Expression): void 
       `The queue may get \`${DEFAULTS}\` from elsewhere, and new ones here would replace them.`,
     );
   addProperties(draft, argument, [`${DEFAULTS}: { ${limits.join(', ')} }`]);
-}
-
-function addProperties(draft: Draft, object: ts.Expression, added: string[]): void {
-  const literal = unwrapped(object);
-  if (!ts.isObjectLiteralExpression(literal))
-    return draft.wrap(object, '{ ...', `, ${added.join(', ')} }`);
-  const source = literal.getSourceFile();
-  const last = literal.properties.at(-1);
-  if (!last) return draft.replace(literal, `{ ${added.join(', ')} }`);
-  const isFlat = !literal.getText().includes('\n');
-  if (isFlat && !staysOnItsLine(literal, added.join(', '))) {
-    const { eol, indent } = styleOf(source);
-    const margin = eol + indentationOf(literal);
-    const lines = [...literal.properties.map((property) => property.getText()), ...added];
-    return draft.replace(
-      literal,
-      `{${lines.map((line) => `${margin}${indent}${line},`).join('')}${margin}}`,
-    );
-  }
-  const gap = startsLine(last) ? styleOf(source).eol + indentationOf(last) : ' ';
-  // After the last property's comment, which belongs to it.
-  const [rest] = /^(?: *,)?(?:[ \t]*\/\/[^\r\n]*)?/.exec(source.text.slice(last.end))!;
-  const { hasTrailingComma } = literal.properties;
-  if (!hasTrailingComma) draft.insert(source, last.end, ',');
-  const text = added.map((property) => gap + property).join(',');
-  draft.insert(source, last.end + rest.length, hasTrailingComma ? `${text},` : text);
-}
-
-function startsLine(node: ts.Node): boolean {
-  return node.getSourceFile().text.slice(node.pos, node.getStart()).includes('\n');
 }

@@ -8,14 +8,17 @@ import { methodSite, spotOf } from '../editing/site';
 import { find } from '../editing/source';
 import { requireUnstubbed } from '../editing/stubs';
 import { senderOf } from '../editing/wrappers';
-import { answers, callsWhere, type Fix, refuse } from '../fix';
+import { callsWhere, type Fix, type FixFacts, isLive, isPressing, refuse } from '../fix';
+import { entriesOf } from '../keys/facts';
 
 export const unlink: Fix<Call> = {
   id: 'unlink',
   grade: 'safe',
   subjects: callsWhere(({ command }) => command === 'DEL'),
-  applies: answers('blocking-delete'),
-  takesAlong: inSameFunction,
+  applies: (facts) =>
+    facts.finding.rule === 'blocking-delete' && (isPressing(facts) || isWorthAWord(facts)),
+  takesAlong: (call, other) =>
+    inSameFunction(call, other) || call.keys[0]?.pattern.glob === other.keys[0]?.pattern.glob,
   title: () => 'Use UNLINK, which frees the memory in the background',
   rewrite(owner, draft) {
     // UNLINK suits every key, so a wrapper that others share can change as well.
@@ -33,6 +36,17 @@ export const unlink: Fix<Call> = {
   },
   example: { code: (client, key) => `await ${client}.unlink(${key});` },
 };
+
+/** The running application deletes what it has filled, through a client that has UNLINK. */
+function isWorthAWord(facts: FixFacts<Call>): boolean {
+  const { subject, keyMap } = facts;
+  return (
+    isLive(facts) &&
+    subject.witness?.runner !== 'start-up' &&
+    subject.client.dialect !== 'unknown' &&
+    entriesOf(subject, keyMap).some(({ writers }) => writers.length > 0)
+  );
+}
 
 /** UNLINK came with Redis 4, and a client from before that has no method for it. */
 function requireUnlink(

@@ -42,5 +42,8 @@ export const isScannedFolderName = wholeName(
 /** A function that may give a key its TTL. */
 export const isExpiringName = anyWord('p?expire(?:at)? ttl');
 
+/** The name, without its extension, of a file that is one test and not a set-up for many. */
+export const isOneTestName = (name: string): boolean => /[.-](?:test|spec)$/.test(name);
+
 /** A test's path or text whose stubs may stand for a client. A doubt counts, so parts of words do. */
 export const mentionsRedis = (text: string): boolean => /redis|valkey|upstash|\bkv\b/i.test(text);
