@@ -32,6 +32,7 @@ it.each([
     'a ledger that is read whole',
     "await redis.lpush('paid', id); // here\nreturn redis.lrange('paid', 0, -1);",
   ],
+  [false, "another program's work", "await redis.rpush('judge:tasks', id); // here"],
   [false, 'a set that all share', "await redis.sadd('used', id); // here"],
   [
     false,

@@ -212,3 +212,28 @@ export const fill = (id: string, row: object) => redis.hset(\`stats:\${id}\`, ro
 });
 
 it('type-checks every result', () => expect(typeErrors(fixed)).toEqual([]), 180_000);
+
+describe("add-expiry through the project's own setter", () => {
+  const SET = 'async set(key: string, text: string) { await redis.set(key, text); }';
+  const twin = (value: string) =>
+    `${SET},\nasync setEx(key: string, seconds: number, text: string) { await redis.setex(key, seconds, ${value}); }`;
+
+  it.each([
+    [
+      'async set(key: string, text: string, ttl?: number) {\nif (ttl) await redis.setex(key, ttl, text);\nelse await redis.set(key, text);\n}',
+      "kv.set(`cache:${id}`, 'page', CACHE_TTL_SECONDS)",
+    ],
+    [twin('text'), "kv.setEx(`cache:${id}`, CACHE_TTL_SECONDS, 'page')"],
+    [twin('JSON.stringify(text)'), "kv.setExpiring(`cache:${id}`, 'page')"],
+  ])('uses what %s offers', async (members, call) => {
+    const project = new Project({
+      'kv.ts': `import { redis } from './redis';\nexport const kv = {\n${members},\n};\n`,
+      'app.ts': `import { kv } from './kv';
+export const keep = (id: string) => kv.set(\`cache:\${id}\`, 'page'); // here
+export const name = (text: string) => kv.set('name', text);\n`,
+    });
+    await project.fix('add-expiry');
+    expect(project.read('app.ts')).toContain(call);
+    expect(project.read('app.ts')).toContain("kv.set('name', text)");
+  });
+});

@@ -13,6 +13,11 @@ const inFunction = (body: string) =>
 
 const CASES: Case[] = [
   [
+    'local-cache',
+    /finds the key for deletion/,
+    `${read("'settings:mode'")}export const reset = async () => redis.del(await redis.keys('settings:*'));`,
+  ],
+  [
     'unlink',
     /patches `del`/,
     "redis.del = async () => 0;\nexport const reset = () => redis.del('scores'); // here",

@@ -151,6 +151,29 @@ it('adds to the options that a subclass passes up', async () => {
   expect(await rulesOf(project)).toEqual([]);
 });
 
+it('gives a limit in place of a default that keeps every job', async () => {
+  const keeping =
+    "new Queue('a', { ...shared, defaultJobOptions: { removeOnComplete: false, removeOnFail: false } })";
+  const project = projectOf(program(keeping));
+  await project.fix('set-retention', 'const queue = new Queue');
+  expect(project.read('app.ts')).toContain('{ removeOnComplete: 1000, removeOnFail: false }');
+  expect(await rulesOf(project)).toEqual([]);
+});
+
+it('gives the queues of a file one constant', async () => {
+  const second =
+    "const other = new Queue('b', { ...shared, defaultJobOptions: { attempts: 1 } });\nexport const more = () => other.add('send', {});";
+  const project = projectOf(program("new Queue('a', shared)", second));
+  await project.fix('set-retention', 'const queue = new Queue');
+  fixed.push(project);
+  expect(project.read('app.ts').match(/.{4}JOB_RETENTION.{2}/g)).toEqual([
+    'nst JOB_RETENTION =',
+    'ns: JOB_RETENTION }',
+    ' ...JOB_RETENTION }',
+  ]);
+  expect(await rulesOf(project)).toEqual([]);
+});
+
 it('sets no default that every job overrides', async () => {
   const project = projectOf(
     program("new Queue('a')").replace("'send', {}", '$&, { removeOnComplete: true }'),

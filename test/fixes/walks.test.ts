@@ -149,6 +149,11 @@ export async function count(${parameter}) {
     expect((await projectOf(code).offer('scan')).refusal).toMatch(reason);
   });
 
+  it('changes in the comment that repeats it', async () => {
+    const code = walk(", 'COUNT', 100").replace('// here', '// here, 100 at a time');
+    expect(await fixed(code)).toContain('1000); // here, 1000 at a time');
+  });
+
   it('changes in the test that expects it', async () => {
     const pin = (count: number) =>
       `import './app';\nexpect(redis.scan).toHaveBeenCalledWith('0', 'MATCH', 'a:*', 'COUNT', ${count});\nexpect(total).toBe(100);`;

@@ -101,6 +101,7 @@ const EXAMPLES: Record<keyof typeof names, [takes: string, leaves: string]> = {
   isMockPackageName: ['mock-server fake-smtp', 'mockup'],
   isWorkerName: ['processMail handler default', 'add cancelJob'],
   isOneTestName: ['cart.test cart.spec app.e2e-spec', 'latest setup-tests test-utils'],
+  isWorkListName: ['judge:task jobs mailQueue', 'log multitasking'],
   mentionsRedis: ['mockRedis ioredis-mock @vercel/kv', 'mkv postgres'],
   isUserName: ['userId uid playerName', 'sessionId fluid'],
   isCrowdName: ['userId ip sessionKey jobId', 'zip gatewayId'],

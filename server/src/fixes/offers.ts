@@ -80,6 +80,7 @@ const MAX_TAKEN_ALONG = 8;
 export function draftFor(analysis: Analysis, first: Candidate, options: DraftOptions): Draft {
   const drafted = (candidates: Candidate[]): Draft => {
     const draft = new Draft(analysis, { ...options, isSafe: first.fix.grade === 'safe' });
+    draft.places = candidates.length;
     for (const { fix, subject } of candidates) fix.rewrite(subject, draft);
     draft.check();
     return draft;
@@ -92,7 +93,6 @@ export function draftFor(analysis: Analysis, first: Candidate, options: DraftOpt
       taken.push(other);
     });
   }
-  draft.places = taken.length;
   return draft;
 }
 

@@ -1,5 +1,6 @@
 // Constants that a fix leaves for the user to set. Each has a finding until then.
 import type { ts } from 'ts-morph';
+import { cached, perPair } from '../../model/collections';
 import { UNFINISHED_MARK } from '../../model/unfinished';
 import type { Draft } from './draft';
 import type { Amount } from './follow-up';
@@ -36,4 +37,20 @@ export function declareLimit(
   const text = draft.freeName(home, wanted);
   draft.declare(home, codeFor(`const ${text}`));
   return () => ({ text, isSet });
+}
+
+const constantsOf = perPair<Draft, ts.SourceFile, Map<string, string>>(() => new Map());
+
+/** The name of a new top-level constant, which one edit declares once for each value. */
+export function sharedConstant(
+  draft: Draft,
+  source: ts.SourceFile,
+  wanted: string,
+  value: string,
+): string {
+  return cached(constantsOf(draft, source), value, () => {
+    const name = draft.freeName(source, wanted);
+    draft.declare(source, `const ${name} = ${value};\n`);
+    return name;
+  });
 }

@@ -7,7 +7,7 @@ import type { Draft } from './draft';
 import { addProperties } from './properties';
 import { functionOf, holds, referencesTo } from './scope';
 import { methodSite, type Site, spotOf } from './site';
-import { citeNode, constantOf, find, unwrapped, wrapped } from './source';
+import { citeNode, constantOf, find, lineEnd, unwrapped, wrapped } from './source';
 import { quoted } from './style';
 import { testsOf } from './test-suite';
 import { senderOf } from './wrappers';
@@ -58,7 +58,19 @@ export function setCount(draft: Draft, owner: Call, count: number): void {
     .filter((node) => isOld(node) && isValueOf('COUNT', node));
   for (const node of [literal, ...expected])
     if (draft.isFirst(`count ${node.getSourceFile().fileName} ${node.pos}`))
-      draft.replace(node, node.getText().replace(/[\d_e]+/, String(count)));
+      renumber(draft, node, count);
+}
+
+/** A comment that ends the line may repeat the number. */
+function renumber(draft: Draft, literal: ts.Node, count: number): void {
+  const source = literal.getSourceFile();
+  const [old] = /[\d_e]+/.exec(literal.getText())!;
+  draft.replace(literal, literal.getText().replace(old, String(count)));
+  const rest = source.text.slice(literal.end, lineEnd(source.text, literal.end));
+  const [before] = new RegExp(`^[^'"\`]*//.*?\\b(?=${old}\\b)`).exec(rest) ?? [];
+  if (!before) return;
+  const start = literal.end + before.length;
+  draft.replaceRange(source, start, start + old.length, String(count));
 }
 
 /** What a constant or a parameter starts as, if it serves as nothing but a COUNT. */

@@ -2,7 +2,7 @@
 import { ts } from 'ts-morph';
 import { commandIs } from '../../knowledge/commands';
 import type { Call, KeyUse } from '../../model/call';
-import type { KeyEntry } from '../../model/key-map';
+import type { KeyEntry, KeyMap } from '../../model/key-map';
 import { exactName, holesOf } from '../../model/key-pattern';
 import { requirePromises } from '../clients';
 import { runsOf } from '../editing/batches';
@@ -26,9 +26,9 @@ import { callsAt, senderOf } from '../editing/wrappers';
 import { attempt, refuse } from '../fix';
 import type { Helper } from '../helpers/link';
 import { isHelperCall } from '../helpers/new-modules';
-import { changesContent, isStringWrite, typeOf } from './facts';
+import { changesContent, deletesBeside, isStringWrite, typeOf } from './facts';
 import { requireStaleIsSafe } from './stale-reads';
-import { possibleChanges, soleEntryOf } from './uses';
+import { possibleChanges, soleEntryOf, walksOver } from './uses';
 
 const PRIMITIVE =
   ts.TypeFlags.StringLike |
@@ -54,6 +54,7 @@ export function cacheableRead(draft: Draft, call: Call): CachedRead {
   requireUncached(spot);
   const entry = soleEntryOf(keyMap, call);
   requireStaleIsSafe(spot, entry);
+  requireNoSweep(keyMap, entry);
 
   const callee = unwrapped(spot.node.expression);
   const holder = ts.isPropertyAccessExpression(callee) ? callee.expression : undefined;
@@ -62,6 +63,13 @@ export function cacheableRead(draft: Draft, call: Call): CachedRead {
   const id = `[${[...parts, ...spot.args.flatMap((argument) => idPart(spot, argument))].join(', ')}]`;
   const varyingClient = holder && mayVary(holder) ? repeatable(spot, holder, 'client') : undefined;
   return { spot, entry, id, varyingClient, writes: possibleChanges(keyMap, entry) };
+}
+
+/** Keys that are deleted by a pattern have no write that could evict them. */
+function requireNoSweep(keyMap: KeyMap, entry: KeyEntry): void {
+  const sweep = walksOver(keyMap, entry).find((walk) => deletesBeside(keyMap, walk));
+  if (sweep)
+    refuse(`${theCall(sweep)} finds the key for deletion, which a copy in the process would miss.`);
 }
 
 export function requireUncached({ draft, call, node }: Spot): void {

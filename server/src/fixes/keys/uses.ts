@@ -67,7 +67,7 @@ export function everyUse(draft: Draft, entry: KeyEntry, convert: (uses: Call[]) 
     refuse(
       `\`${other.pattern.glob}\` (${cite(other.uses[0].call.at)}) may name the same key as ${name}.`,
     );
-  const walk = walkOver(keyMap, entry);
+  const [walk] = walksOver(keyMap, entry);
   if (walk)
     refuse(`${theCall(walk)} may find ${name}, and what is then done with it cannot be followed.`);
   const calls = callsOf(entry).filter(isReal);
@@ -86,21 +86,21 @@ export function requireSpreadable(keyMap: KeyMap, entry: KeyEntry, suffix: strin
   const name = fullName(entry);
   if (hashTag(name))
     refuse(`\`${name}\` has a hash tag, so every key named after it would land in the same slot.`);
-  const walk = walkOver(keyMap, entry, `:${suffix}:*`);
+  const [walk] = walksOver(keyMap, entry, `:${suffix}:*`);
   if (walk) refuse(`${theCall(walk)} would also find the new keys.`);
 }
 
 /**
- * A KEYS or SCAN that may find a key, with or without its client's prefix. A walk over all keys is
- * not after this one.
+ * Each KEYS or SCAN that may find a key, with or without its client's prefix. A walk over all keys
+ * is not after this one.
  */
-function walkOver(keyMap: KeyMap, entry: KeyEntry, ending = ''): Call | undefined {
+export function walksOver(keyMap: KeyMap, entry: KeyEntry, ending = ''): Call[] {
   const names = [entry.pattern.glob + ending, fullName(entry) + ending];
   const finds = ({ access, pattern: { glob } }: KeyUse): boolean =>
     access === 'walk' &&
     isTelling(glob) &&
     names.some((name) => globsOverlap(glob.replace(/\?|\[.*?\]/g, '*'), name));
-  return walksOf(keyMap).find(({ keys }) => keys.some(finds));
+  return walksOf(keyMap).filter(({ keys }) => keys.some(finds));
 }
 
 function fullName({ prefix, pattern }: KeyEntry): string {

@@ -12,13 +12,14 @@ import { libraryOf, type Library } from '../clients';
 import { declareLimit, type Limit } from '../editing/choices';
 import type { Draft } from '../editing/draft';
 import { type Amount, expireOnce, renewExpiry, writeSite } from '../editing/follow-up';
+import { ownWayToExpire, secondsIn } from '../editing/own-ttl';
 import { functionOf, hasEffect, isFixed, variablesIn } from '../editing/scope';
 import { methodSite, replaceArguments, spotOf, theCall } from '../editing/site';
-import { citeNode, constantOf, find } from '../editing/source';
+import { citeNode, find } from '../editing/source';
 import { extendAssertions } from '../editing/test-suite';
 import { constantCase, restyle, styleOf, wordsOf } from '../editing/style';
 import { atSenders, senderOf } from '../editing/wrappers';
-import { attempt, callsWhere, isPressing, refuse, type Fix } from '../fix';
+import { callsWhere, isPressing, refuse, type Fix } from '../fix';
 import { canShare } from '../helpers/placement';
 import { entriesOf } from '../keys/facts';
 import { soleEntryOf } from '../keys/uses';
@@ -75,7 +76,10 @@ function expire(draft: Draft, entry: KeyEntry, call: Call): void {
   const writes = writesOf(entry, call);
   const isCache = isSet(call) || !!call.refill;
   const declarations = new Map<ts.SourceFile, Amount>();
-  const files = writes.map((write) => senderOf(keyMap, write).at.file);
+  const ways = new Map(
+    writes.map((write) => [write, isSet(write) && ownWayToExpire(draft, write)]),
+  );
+  const files = writes.map((write) => (ways.get(write) ? write : senderOf(keyMap, write)).at.file);
   const isNear = files.every((file) => canShare(draft.analysis, files[0], file));
   const shared = isNear && declareLimit(draft, files, ttlFor(entry, isCache));
   const ttlIn = (source: ts.SourceFile): Amount =>
@@ -84,18 +88,23 @@ function expire(draft: Draft, entry: KeyEntry, call: Call): void {
     );
   // A cache is written only on a miss, and a period's key only in its period: both may be renewed.
   const mayRenew = isCache || holesOf(entry.pattern).some(({ kind }) => kind === 'time');
-  atSenders(draft, writes, {
-    suffix: 'Expiring',
-    rewrite(sender) {
-      const ttl = ttlIn(draft.source(sender.at.file));
-      if (isSet(sender)) addOptions(draft, sender, SET_OPTIONS[libraryOf(sender)].ttl, ttl.text);
-      else if (mayRenew) renewExpiry(writeSite(draft, sender, ['expire']), ttl);
-      else
-        expireOnce(writeSite(draft, sender, ['ttl', 'expire']), ttl, {
-          isAlone: writes.length === 1,
-        });
+  for (const [write, pass] of ways) if (pass) pass(ttlIn(draft.source(write.at.file)).text);
+  atSenders(
+    draft,
+    writes.filter((write) => !ways.get(write)),
+    {
+      suffix: 'Expiring',
+      rewrite(sender) {
+        const ttl = ttlIn(draft.source(sender.at.file));
+        if (isSet(sender)) addOptions(draft, sender, SET_OPTIONS[libraryOf(sender)].ttl, ttl.text);
+        else if (mayRenew) renewExpiry(writeSite(draft, sender, ['expire']), ttl);
+        else
+          expireOnce(writeSite(draft, sender, ['ttl', 'expire']), ttl, {
+            isAlone: writes.length === 1,
+          });
+      },
     },
-  });
+  );
 }
 
 /** For a write that can leave the key without the TTL that another gives it. */
@@ -134,18 +143,6 @@ function usualTtl(draft: Draft, { expiries }: KeyEntry, file: string): string | 
       : undefined;
   });
   return new Set(texts).size === 1 ? texts[0] : undefined;
-}
-
-function secondsIn(draft: Draft, call: Call): ts.Expression | undefined {
-  const spot = attempt(() => spotOf(draft, call));
-  if ('refusal' in spot) return undefined;
-  if (call.command === 'EXPIRE' || call.command === 'SETEX') return spot.args[1];
-  const options = isSet(call) ? spot.args.slice(2) : [];
-  const word = options.findIndex((option) => constantOf(option)?.toUpperCase() === 'EX');
-  if (word >= 0) return options[word + 1];
-  return options
-    .flatMap((option) => find(option, ts.isPropertyAssignment))
-    .find(({ name }) => name.getText().toUpperCase() === 'EX')?.initializer;
 }
 
 function isOnlyCache({ pattern: { glob }, writers }: KeyEntry, keyMap: KeyMap): boolean {

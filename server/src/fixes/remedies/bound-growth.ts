@@ -1,6 +1,7 @@
 import type { ts } from 'ts-morph';
 import { expires, functionOf as functionIdOf } from '../../keymap/entries';
 import { commandIs } from '../../knowledge/commands';
+import { isWorkListName } from '../../knowledge/names';
 import type { Call } from '../../model/call';
 import { uniqueBy } from '../../model/collections';
 import type { KeyEntry } from '../../model/key-map';
@@ -78,7 +79,9 @@ function canSpare(facts: FixFacts<Call>): boolean {
   return entriesOf(subject, keyMap).every((entry) => {
     const { pattern, readers, removals, deletes } = entry;
     if (!capOf(subject) && listsExpiring) return isRenewed(entry);
-    if (removals.length > 0 || !isPressing(facts)) return false;
+    const isWork =
+      readers.length === 0 && typeOf(subject) === 'list' && isWorkListName(pattern.glob);
+    if (removals.length > 0 || isWork || !isPressing(facts)) return false;
     if (!capOf(subject))
       return readers.length + deletes.length === 0 && scopeOf(pattern) === 'per-entity';
     // A total that is dropped starts again from nothing. Otherwise each read must be of a part.

@@ -1,4 +1,3 @@
-import { inSameFunction } from '../../keymap/entries';
 import { commandIs } from '../../knowledge/commands';
 import type { Call } from '../../model/call';
 import { perPair } from '../../model/collections';
@@ -24,7 +23,7 @@ import { deleteByPage } from '../editing/sweeps';
 import { atSenders } from '../editing/wrappers';
 import { callsWhere, type Fix, Harm, isLive, isPressing, refuse } from '../fix';
 import { keepNewcomers } from '../keys/drains';
-import { mayReadAll } from '../keys/facts';
+import { deletesBeside, mayReadAll } from '../keys/facts';
 import { dropBounds, rangeOf } from '../keys/ranges';
 import { possibleChanges, soleEntryOf } from '../keys/uses';
 
@@ -102,16 +101,13 @@ export const scan: Fix<Call> = {
  * deletes them is an occasional action.
  */
 function needsIndex(call: Call, keyMap: KeyMap): boolean {
-  const { command, keys, witness, inLoop, at } = call;
+  const { command, keys, witness, inLoop } = call;
   if (command !== 'KEYS') return false;
   if (witness?.runner !== 'route') return witness?.runner === 'every-request';
   const isForOne = keys.some(({ pattern }) =>
     holesOf(pattern).some(({ kind, name }) => kind === 'entity' && !!name),
   );
-  const deletes = keyMap
-    .callsIn(at.file)
-    .some((other) => commandIs(other.command, 'deletes') && inSameFunction(other, call));
-  return inLoop || (isForOne && !deletes && witness.path === 'always');
+  return inLoop || (isForOne && !deletesBeside(keyMap, call) && witness.path === 'always');
 }
 
 function requireTimeToPage({ command, witness }: Call): void {

@@ -13,6 +13,9 @@ export const isAccessKeyName = anyWord(
   'sess sessions? tokens? jti revo[kc]\\w* (?:black|block|deny)-list\\w* bans? banned nonces? otp csrf permissions?',
 );
 
+/** A list that another program may take work from. */
+export const isWorkListName = anyWord('tasks? jobs? queues? pending outbox');
+
 /** A function that only shows or checks what it is given. */
 export const isReportingName = either(
   anyWord('console logger expect assert'),
