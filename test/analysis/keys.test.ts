@@ -208,3 +208,8 @@ it('finds a key in a table, though the file fills and reads many others by compu
       redis.get(unused ? names[which] : names[unused]); // => GET feed:all
       redis.get(\`\${other[which]}:\${names[which]}\`); // => GET *:feed:all
     }`));
+
+it('knows that a rest parameter with no arguments is empty', () =>
+  expectCalls(`${CLIENT}
+    const named = (name, ...parts) => (parts.length ? name + ':' + parts.join(':') : name);
+    redis.get(named('settings')); // => GET settings`));

@@ -189,3 +189,9 @@ it('leaves out a large minified file whose lines are broken', async () => {
   );
   expect((await engine.analyse()).keyMap.calls).toEqual([]);
 });
+
+it('leaves out a large bundle that a formatter has laid out', async () => {
+  const body = 'a.hget(\n  b,\n  c,\n);\n'.repeat(25_000);
+  const { engine } = writeFixture(`var Qe = Object.create;\n${body}`);
+  expect((await engine.analyse()).keyMap.calls).toEqual([]);
+});

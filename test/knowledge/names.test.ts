@@ -103,6 +103,12 @@ const EXAMPLES: Record<keyof typeof names, [takes: string, leaves: string]> = {
   isOneTestName: ['cart.test cart.spec app.e2e-spec', 'latest setup-tests test-utils'],
   isWorkListName: ['judge:task jobs mailQueue', 'log multitasking'],
   mentionsRedis: ['mockRedis ioredis-mock @vercel/kv', 'mkv postgres'],
+  isOccasionalName: [
+    'DELETE cancelLoan site-deletion saveSettings sign-up',
+    'GET sendMessage endpoint getSettings markDeleted',
+  ],
+  isPeriodName: ['interval intervalMs every cronTime', 'hour second retries'],
+  isRecordIdName: ['id bookId uuid', 'ip valid url'],
   isUserName: ['userId uid playerName', 'sessionId fluid'],
   isCrowdName: ['userId ip sessionKey jobId', 'zip gatewayId'],
   isConfigurationName: ['plugins:active app:settings', 'plugged:* payroll'],

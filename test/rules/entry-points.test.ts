@@ -359,3 +359,13 @@ it('follows an edit of a guard, a mount or a caller in another file', async () =
   }
   expect(runners.join(' ')).toBe('route staff route staff route timer route');
 });
+
+it.each([
+  ['route', `@WebSocketGateway() class Hall { handleConnection() { return load(); } }`],
+  ['start-up', `throng({ workers: 2, start() { load(); } });`],
+  ['start-up', `async.waterfall([(next) => load()]);`],
+  ['start-up', `fs.readFile('menu.json', (error, text) => load());`],
+  ['unknown', `const bus = new Bus(); app.get('/a', () => bus.on('changed', () => load()));`],
+  ['route', `app.get('/a', (req, res) => res.on('finish', () => load()));`],
+  ['schedule', `scheduleJob({ hour: 1, minute: 0 }, () => load());`],
+])('a callback is run by %s in %s', (runner, files) => runs(runner)(undefined, files));

@@ -12,6 +12,31 @@ const stampede = (code: string, measurements?) =>
   expectFindings('cache-stampede', HEAD + code, measurements);
 
 describe('missing-expiry', () => {
+  const cache = (name: string, part: string) => `app.get('/${name}', async (req) => {
+    const key = '${name}:' + req.query.${part};
+    const hit = await redis.get(key);
+    if (hit) return hit;
+    const row = await db.find(req);
+    await redis.set(key, row);`;
+
+  it('warns of a key for each record, and not of one for any other value', () =>
+    expiry(`
+      ${cache('book', 'bookId')} // => warning
+      });
+      ${cache('isbn', 'publisher')} // => info
+      });
+    `));
+
+  it('says less where keys are deleted by names that a database holds', () =>
+    expiry(`
+      ${cache('book', 'bookId')} // => info
+      });
+      app.post('/books', async () => {
+        const rows = await prisma.cached.findMany();
+        await redis.del(rows.map((row) => row.name));
+      });
+    `));
+
   it('knows a cache by its miss, however that is written', () =>
     expiry(`
       export async function early(id) {

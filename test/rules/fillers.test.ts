@@ -257,3 +257,41 @@ it('a hash with a field for each user is a warning in an application before anyt
     export const scores = () => redis.hgetall('scores'); // => warning
   `,
   ));
+
+describe('growth is not reported', () => {
+  it('where a script with a varying number of keys sweeps the index', () =>
+    expectFindings(
+      'unbounded-growth',
+      `${IO}
+      function drop(key, index) {
+        const keys = index ? [key, index] : [key];
+        return redis.eval("redis.call('SREM', KEYS[2], KEYS[1])", keys.length, ...keys);
+      }
+      app.post('/notes', (req) => {
+        redis.set('note:' + req.body.noteId, req.body.text, 'EX', 60);
+        redis.sadd('notes', 'note:' + req.body.noteId);
+      });
+      setInterval(() => drop(oldest(), 'notes'), 1000);
+    `,
+    ));
+
+  it('where the names that callers choose are each drained', () =>
+    expectFindings(
+      'unbounded-growth',
+      `${IO}
+      const hand = (task, id) => redis.rpush('work:' + task, id);
+      app.post('/a', (req) => [hand('print', req.body.id), hand('bind', req.body.id)]);
+      redis.blpop('work:print', 'work:bind', 0);
+    `,
+    ));
+});
+
+it('in a whole program, a member for each user and a list with no reader are no warning', () =>
+  expectFindings(
+    'unbounded-growth',
+    `${IO}${"app.get('/a', () => redis.get('a'));".repeat(8)}
+    app.post('/b', (req) => redis.sadd('tried-beta', req.body.userId)); // => info
+    app.post('/c', (req) => redis.rpush('to-print', req.body.text)); // => info
+    app.post('/d', (req) => redis.sadd('paid', req.body.orderId)); // => warning
+  `,
+  ));

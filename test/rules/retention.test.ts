@@ -67,7 +67,7 @@ describe('unbounded-retention', () => {
       setInterval(() => timed.clean(3_600_000, 1000), 600_000);
       each.on('completed', (job) => job.remove());
       app.post('/admin/clean', requireAdmin, () => manual.clean(0, 1000));
-      app.post('/orders', (req) => [timed.add('x', {}), each.add({}), manual.add('x', {}), perhaps.add('x', {})]);
+      app.post('/orders', (req) => [timed.add('x', req.body), each.add(req.body), manual.add('x', req.body), perhaps.add('x', req.body)]);
     `));
 
   it('says less of jobs that only start-up or a schedule adds', () =>
@@ -80,6 +80,51 @@ describe('unbounded-retention', () => {
       }
       main();
     `));
+
+  it('weighs jobs by their data and their number', () =>
+    retention(`
+      const letters = new Queue('letters'); // => warning
+      const unnamed = new Bull('unnamed'); // => warning
+      const covers = new Queue('covers'); // => info
+      const notices = new Queue('notices'); // => warning
+      const polls = new Queue('polls'); // => warning
+      const wipes = new Queue('wipes'); // => info
+      app.post('/books', (req) => {
+        letters.add('send', { ...req.body, bookId: req.id });
+        unnamed.add(req.body);
+        covers.add('draw', { bookId: req.id });
+        for (const readerId of req.body.readers) notices.add('send', { readerId });
+      });
+      setInterval(() => polls.add('poll', { at: Date.now() }), 5000);
+      app.delete('/books/:id', (req) => wipes.add('wipe', req.body));
+    `));
+
+  it('says less where code removes each finished job, and not where it cancels one', () =>
+    retention(`
+      const watched = new Queue('watched'); // => info
+      const timers = new Queue('timers'); // => warning
+      app.post('/runs', (req) => [
+        watched.add('run', req.body, { removeOnComplete: false }),
+        timers.add('ring', req.body),
+      ]);
+      export async function collect(id) {
+        const job = await watched.getJob(id);
+        if ((await job.getState()) === 'completed') await job.remove();
+      }
+      export const silence = async (id) => (await timers.getJob(id)).remove();
+    `));
+
+  it('does not say that a cleaner of some unknown queue cleans this one', async () => {
+    const { engine } = writeFixture(`${HEAD}
+      const letters = new Queue('letters');
+      app.post('/letters', (req) => letters.add('send', req.body));
+      app.post('/admin/tidy', (req) => new Queue(req.body.name).clean(0, 100));
+    `);
+    const found = (await engine.analyse())
+      .findings()
+      .find(({ severity }) => severity === 'warning');
+    expect(found?.message).toContain('keeps completed jobs unless main.ts:');
+  });
 
   it('pairs each queue of a factory with its own options', () =>
     retention(`
@@ -117,8 +162,8 @@ describe('unbounded-retention', () => {
       @Controller('orders')
       class Orders {
         constructor(@InjectQueue('a') private a, @InjectQueue('b') private b) {}
-        @Post() place() {
-          return [this.a.add('x', {}), this.b.add('x', {})];
+        @Post() place(order) {
+          return [this.a.add('x', order), this.b.add('x', order)];
         }
       }`,
     ));

@@ -4,6 +4,7 @@ import { expectFindings, writeFixture } from '../support/fixture';
 import { tempFolder, writeFiles } from '../support/folders';
 
 const IO = `import Redis from 'ioredis'; export const redis = new Redis();`;
+const WHOLE_PROGRAM = IO + "app.get('/a', () => redis.get('a'));".repeat(8);
 
 it('hot-read warns on every request or many routes, and informs on one', () =>
   expectFindings(
@@ -131,12 +132,12 @@ it('hot-counter flags shared counters, also by time bucket', () =>
     const today = () => new Date().toISOString().slice(0, 10);
     app.use(async (req, res, next) => {
       redis.incr('hits:' + today()); // => warning
-      redis.pfadd(\`seen:\${Math.floor(Date.now() / 60000)}\`, req.ip); // => warning
-      redis.multi().decr('stock').exec(); // => warning
       redis.incr(\`rate:\${req.ip}:\${today()}\`);
       redis.lpush('jobs', req.url);
       req.id = await redis.incr('order:next-id');
     });
+    app.use((req) => redis.pfadd(\`seen:\${Math.floor(Date.now() / 60000)}\`, req.ip)); // => warning
+    app.use(() => redis.multi().decr('stock').exec()); // => warning
     redis.brpop('jobs', 0);
   `,
   ));
@@ -169,13 +170,13 @@ it('keyspace-walk flags KEYS where it is written, and scans that are repeated', 
   `,
   ));
 
-it('a whole SCAN in a script blocks as KEYS does, and one on a deletion is no warning', () =>
+it('a whole SCAN in a script blocks as KEYS does, and one on an edit is no warning', () =>
   expectFindings(
     'keyspace-walk',
     `${IO}
     const ALL = "local c = '0' repeat c = redis.call('SCAN', c)[1] until c == '0'"; // => warning
-    app.delete('/a', () => redis.eval(ALL, 0));
-    app.delete('/b', () => redis.scanStream()); // => info
+    app.put('/a', () => redis.eval(ALL, 0));
+    app.put('/b', () => redis.scanStream()); // => info
   `,
   ));
 
@@ -271,12 +272,68 @@ it('KEYS is reported where it is chosen, and not again in each adapter', () =>
   `,
   ));
 
-it('in a whole program, KEYS with no entry point is a warning only for one entity', () =>
+it('in a whole program, KEYS with no entry point is no warning', () =>
   expectFindings(
     'keyspace-walk',
-    `import Redis from 'ioredis'; const redis = new Redis();
-    ${"app.get('/a', () => redis.get('a'));\n".repeat(8)}
-    bus.on('left', (userId) => redis.keys('cart:' + userId + ':*')); // => warning
-    bus.on('audit', () => redis.keys('cart:*')); // => info
+    `${WHOLE_PROGRAM}
+    bus.on('left', (userId) => redis.keys('cart:' + userId + ':*')); // => info
+  `,
+  ));
+
+it('a package that is started is a whole program, and one that is published is not', () =>
+  expectFindings(
+    'keyspace-walk',
+    `//// shop/package.json
+    { "scripts": { "start": "node main.js" } }
+    //// shop/main.js
+    ${IO}
+    export const carts = () => redis.keys('cart:*'); // => info
+    //// kit/package.json
+    { "files": ["main.js"] }
+    //// kit/main.js
+    ${IO}
+    export const tags = () => redis.keys('tag:*'); // => warning
+    export const destroyAll = () => redis.keys('kit:*'); // => info
+  `,
+  ));
+
+it('a walk that only endings lead to is no warning', () =>
+  expectFindings(
+    'keyspace-walk',
+    `${IO}
+    const drafts = (id) => redis.keys('draft:' + id + ':*'); // => info
+    const pages = (id) => redis.keys('page:' + id + ':*'); // => warning
+    app.delete('/books/:id', (req) => [drafts(req.params.id), pages(req.params.id)]);
+    app.post('/books/:id/archive', (req) => drafts(req.params.id));
+    app.post('/books/:id/pages', (req) => req.body.isLast && pages(req.params.id));
+    function cancelLoan(req, res) { return drafts(req.body.id); }
+    const unshelve = createRoute({ method: 'delete', path: '/shelves/{id}' });
+    app.openapi(unshelve, (c) => drafts(c.req.param('id')));
+  `,
+  ));
+
+it('in a whole program, a SCAN on a route warns if it is for one entity, for people, or on several routes', () =>
+  expectFindings(
+    'keyspace-walk',
+    `${WHOLE_PROGRAM}
+    app.get('/b', (req) => redis.scanStream({ match: 'loan:' + req.params.reader + ':*' })); // => warning
+    app.get('/c', () => redis.scanStream({ match: 'user:*' })); // => warning
+    app.get('/d', () => redis.scanStream({ match: 'printer:*' })); // => info
+    const shelves = () => redis.scanStream({ match: 'shelf:*' }); // => warning
+    ${[...'efgh'].map((page) => `app.get('/${page}', () => shelves());`).join('')}
+  `,
+  ));
+
+it('the counters of one function are one warning, and a limiter is none', () =>
+  expectFindings(
+    'hot-counter',
+    `${IO}
+    app.use((req) => {
+      redis.incr('hits'); // => warning
+      redis.hincrby('paths', req.path, 1); // => info
+    });
+    app.use(async (req, res, next) => {
+      if ((await redis.incr('budget')) > 400) res.sendStatus(429); // => info
+    });
   `,
   ));

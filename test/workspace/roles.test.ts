@@ -40,6 +40,10 @@ it('takes names for whole words, and as a last resort', () =>
     //// scripts/take.lua
     //// config_examples/pool.js
     export {}; // => script
+    //// examples/shop/package.json
+    {}
+    //// examples/shop/server.ts
+    export {}; // => script
     //// packages/mock-smtp/package.json
     {}
     //// packages/mock-smtp/server.ts

@@ -16,6 +16,8 @@ export interface Queue {
   hasDefaults?: boolean;
   /** No file of the workspace names the setting, so no unseen `add` can supply it. */
   isSetNowhere?: boolean;
+  /** The job's data is a few named fields, and not some whole object. */
+  isLight?: boolean;
   /** The call adds many jobs at once. */
   isBulk?: boolean;
   /** When the jobs that are added run, or the cleaning does. */

@@ -24,6 +24,9 @@ export type Runner = (typeof RUNNERS)[number];
 export const PATHS = ['always', 'sometimes', 'seldom', 'cached'] as const;
 export type Path = (typeof PATHS)[number];
 
+/** Others install a `library`. An `application` is started. */
+export type Purpose = 'library' | 'application';
+
 /** The busiest chain of calls that leads to a command. */
 export interface Witness {
   runner: Runner;
@@ -40,8 +43,10 @@ export interface Witness {
   isMostlyStaff: boolean;
   /** The runner is unknown because no caller was found. With `surely`, nothing even names the function. */
   uncalled?: 'surely' | 'seemingly';
-  /** The runner is unknown, and the chain ends in a package that others install. */
-  isPublished?: boolean;
+  /** The runner is unknown, and the chain ends in a package of this kind. */
+  endsIn?: Purpose;
+  /** Each entry point is for something that people seldom do, such as cancelling or clearing. */
+  isOccasional?: boolean;
 }
 
 /** A key that this many routes use is in effect used on every request. */
@@ -57,6 +62,10 @@ export const NO_WITNESS: Witness = {
 
 export function isAtLeast(runner: Runner, least: Runner): boolean {
   return RUNNERS.indexOf(runner) <= RUNNERS.indexOf(least);
+}
+
+export function isBackground(runner: Runner): boolean {
+  return runner === 'timer' || runner === 'job' || runner === 'schedule';
 }
 
 export function isUsual(path: Path): boolean {

@@ -1,7 +1,7 @@
 import { commandIs } from '../knowledge/commands';
 import { isTestWord } from '../knowledge/names';
 import type { Call } from '../model/call';
-import { isAtLeast } from '../model/witness';
+import { isAtLeast, isBackground } from '../model/witness';
 import { isUntraced, told, witnessOf } from './evidence/witness';
 import type { Report, Rule } from './rule';
 
@@ -16,10 +16,13 @@ export const intrusiveCommand: Rule = {
       const { runner } = witness;
       const isCalled = runner !== 'unknown' && runner !== 'nobody';
       if (runner === 'test' || (!isCalled && isTestWord(call.within?.name ?? ''))) return [];
-      // Nobody empties or configures a server by accident: at start-up, or under a condition, it is an operator's tool.
+      // Nobody empties or configures a server by accident: at start-up, on a timer or under a condition, it is an operator's tool.
       const isMeant =
         (commandIs(call.command, 'flush') || call.command === 'CONFIG') &&
-        (runner === 'start-up' || witness.path !== 'always' || isUntraced(keyMap, witness));
+        (runner === 'start-up' ||
+          isBackground(runner) ||
+          witness.path !== 'always' ||
+          isUntraced(keyMap, witness));
       const isLive =
         isAtLeast(runner, 'start-up') && runner !== 'staff' && !witness.uncalled && !isMeant;
       return { severity: isLive ? 'warning' : 'info', at: call.at, ...told(witness, harm) };

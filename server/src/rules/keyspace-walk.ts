@@ -1,14 +1,20 @@
-import { isDeepStrictEqual } from 'node:util';
-import { isEditName, isIdName } from '../knowledge/names';
+import { isCrowdName, isEditName, isKeyName, isKindName } from '../knowledge/names';
 import type { Call } from '../model/call';
 import { perObject } from '../model/collections';
 import type { Severity } from '../model/finding';
 import type { KeyMap } from '../model/key-map';
-import { holesOf, isTelling } from '../model/key-pattern';
+import { holesOf, isTelling, type Hole } from '../model/key-pattern';
 import { locationId } from '../model/location';
-import { isAtLeast, isUsual, standingOf, type Witness } from '../model/witness';
+import { isAtLeast, isUsual, MANY_ROUTES, standingOf, type Witness } from '../model/witness';
 import { formatCount } from '../report/figures';
-import { isUntraced, told, witnessOf } from './evidence/witness';
+import {
+  isInLibrary,
+  isPaired,
+  isUntraced,
+  isWholeProgram,
+  told,
+  witnessOf,
+} from './evidence/witness';
 import { code } from './evidence/wording';
 import type { Report, Rule } from './rule';
 
@@ -67,25 +73,27 @@ function busiestKey(keyMap: KeyMap, call: Call): { key?: string; witness: Witnes
     const witness = call.witnessByKey?.get(glob);
     return witness && witness.runner !== 'nobody' ? { key: glob, witness } : [];
   });
-  const [first, second] = chosen.sort((a, b) => standingOf(a.witness) - standingOf(b.witness));
-  // Where one chain of calls stands for two keys, it was not followed far enough to tell.
-  if (second && isDeepStrictEqual(first.witness.chain, second.witness.chain))
-    return { witness: first.witness };
+  const [first] = chosen.sort((a, b) => standingOf(a.witness) - standingOf(b.witness));
+  if (first && !isPaired(call, first.key)) return { witness: first.witness };
   return first ?? (call.witnessByKey ? { witness: general.witness } : general);
 }
 
+/** A search for one entity's keys is made once for each entity, so it is likely to be frequent. */
+function isForEntity({ keys }: Call): boolean {
+  const isEntity = ({ kind, name }: Hole): boolean =>
+    kind === 'entity' && name !== '' && !isKindName(name) && !isKeyName(name);
+  return keys.some(({ pattern }) => holesOf(pattern).some(isEntity));
+}
+
 /** A health check runs every few seconds, so it counts here. */
-function judgeKeys({ namesCommand, keys }: Call, witness: Witness, keyMap: KeyMap): Verdict {
-  if (!namesCommand) return undefined;
+function judgeKeys(call: Call, witness: Witness, keyMap: KeyMap): Verdict {
+  if (!call.namesCommand) return undefined;
   const { runner, uncalled, path, periodMs = 0 } = witness;
-  // With no entry point to go by, only a search for one entity's keys is likely to be frequent.
-  const isForEntity = keys.some(({ pattern }) =>
-    holesOf(pattern).some(({ name }) => isIdName(name)),
-  );
   const isRare =
     path === 'cached' ||
     periodMs > SELDOM_MS ||
-    (isUntraced(keyMap, witness) && !isForEntity && !witness.isPublished);
+    (witness.isOccasional && (runner !== 'unknown' || !!witness.endsIn)) ||
+    (isUntraced(keyMap, witness) && !isInLibrary(keyMap, witness));
   const isLive = (isAtLeast(runner, 'schedule') && !uncalled && !isRare) || runner === 'probe';
   return [
     isLive ? 'warning' : 'info',
@@ -94,7 +102,7 @@ function judgeKeys({ namesCommand, keys }: Call, witness: Witness, keyMap: KeyMa
 }
 
 function judgeScan(call: Call, witness: Witness, keyMap: KeyMap): Verdict {
-  const { runner, path, route = '' } = witness;
+  const { runner, path } = witness;
   const { count = 0, role, form } = call;
   if (count > HUGE_COUNT && (form !== 'wrapper' || role === 'owner'))
     return [
@@ -106,10 +114,17 @@ function judgeScan(call: Call, witness: Witness, keyMap: KeyMap): Verdict {
   if (isFull && form === 'lua') return judgeKeys(call, witness, keyMap);
   const isAsked = isAtLeast(runner, 'job') || runner === 'staff' || runner === 'probe';
   if (!isFull || role !== 'owner' || !isAsked) return undefined;
-  // A SCAN stalls nobody, so it matters only in numbers. People edit and delete far less than they read and add.
-  const isOften =
-    runner === 'every-request'
-      ? isUsual(path)
-      : isAtLeast(runner, 'route') && path === 'always' && !isEditName(route);
-  return [isOften ? 'warning' : 'info', 'walks every key on the server'];
+  return [isOften(call, witness, keyMap) ? 'warning' : 'info', 'walks every key on the server'];
+}
+
+/** A SCAN stalls nobody, so it matters only in numbers. People edit and delete far less than they read and add. */
+function isOften(call: Call, witness: Witness, keyMap: KeyMap): boolean {
+  const { runner, path, route = '', routes, isOccasional } = witness;
+  if (runner === 'every-request') return isUsual(path);
+  if (!isAtLeast(runner, 'route') || path !== 'always' || isOccasional) return false;
+  if (runner === 'timer' || routes >= MANY_ROUTES / 2) return true;
+  // In an application, a list of all the workers or feeds is mostly for its operators.
+  const isForUsers =
+    isForEntity(call) || call.keys.some(({ pattern }) => isCrowdName(pattern.glob));
+  return !isEditName(route) && (isForUsers || !isWholeProgram(keyMap));
 }

@@ -1,10 +1,11 @@
 import { commandIs, ttlEffect, writesIfAbsent } from '../knowledge/commands';
 import {
   isCacheName,
-  isCrowdName,
   isFewName,
   isKindName,
+  isRecordIdName,
   isTransientName,
+  isUserName,
 } from '../knowledge/names';
 import { besideCall } from '../keymap/entries';
 import { refillsOf } from '../keymap/refills';
@@ -12,11 +13,11 @@ import type { Call } from '../model/call';
 import type { KeyEntry, KeyMap, Use } from '../model/key-map';
 import { holesOf, scopeOf, type Hole } from '../model/key-pattern';
 import { cite, locationId } from '../model/location';
-import { isAtLeast } from '../model/witness';
+import { isAtLeast, type Witness } from '../model/witness';
 import { isMainDatabase } from './evidence/database';
 import { isDeclared, ownedKeys } from './evidence/keys';
 import { keysEnd, mayExpireUnseen } from './evidence/lifetime';
-import { isUntraced, told, witnessOf } from './evidence/witness';
+import { isUntraced, isWholeProgram, told, witnessOf } from './evidence/witness';
 import { code } from './evidence/wording';
 import type { Report, Rule } from './rule';
 
@@ -63,8 +64,8 @@ function neverExpires(keyMap: KeyMap, use: Use, entry: KeyEntry): Verdict | unde
   // Most entities never change, so deleting on a change ends few of the keys that requests make.
   const isKept =
     ending === 'no' || (ending === 'invalidated' && isAtLeast(witness.runner, 'route'));
-  const isFew = isFewName(entity?.name ?? '') || isFewName(entry.pattern.glob);
-  const isMany = !!entity && !isFew && (isCrowdName(entity.name) || !isUntraced(keyMap, witness));
+  const isMany =
+    !!entity && !isFewName(entry.pattern.glob) && hasMany(keyMap, entity.name, witness);
   const isSure = purpose.isClear && isKept && isMany && !isMainDatabase(keyMap);
   const each = entity?.name ? `a key per ${code(entity.name)}` : 'each key';
   const outcome = {
@@ -80,6 +81,14 @@ function neverExpires(keyMap: KeyMap, use: Use, entry: KeyEntry): Verdict | unde
       `${call.command} ${purpose.text} in ${code(entry.pattern.glob)} with no TTL${outcome}`,
     ),
   };
+}
+
+/** Whether there are many of the entity that a key is named for. In a snippet, any may be. */
+function hasMany(keyMap: KeyMap, entity: string, witness: Witness): boolean {
+  if (isFewName(entity)) return false;
+  if (witness.runner === 'every-request' || isUserName(entity)) return true;
+  if (witness.runner === 'unknown' && !isWholeProgram(keyMap)) return true;
+  return isRecordIdName(entity) && !isUntraced(keyMap, witness);
 }
 
 function purposeOf(

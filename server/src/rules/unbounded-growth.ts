@@ -1,13 +1,13 @@
 import { besideCall, expires, functionOf } from '../keymap/entries';
 import { commandIs } from '../knowledge/commands';
-import { isCrowdName, isIndexName, isSweepName } from '../knowledge/names';
-import type { Call } from '../model/call';
-import { groupBy, perObject, perPair } from '../model/collections';
+import { isCrowdName, isIndexName, isSweepName, isUserName } from '../knowledge/names';
+import type { Call, KeyUse } from '../model/call';
+import { groupBy, perPair } from '../model/collections';
 import type { Severity } from '../model/finding';
 import type { KeyEntry, KeyMap, Use } from '../model/key-map';
 import { holesOf, scopeOf } from '../model/key-pattern';
 import { cite } from '../model/location';
-import { isAtLeast, isUsual } from '../model/witness';
+import { isAtLeast, isBackground, isUsual, type Witness } from '../model/witness';
 import { shrinkingOf, type Shrinking } from './evidence/bounds';
 import { isMainDatabase } from './evidence/database';
 import { addsPlainlyMany, fillOf, isByCrowd } from './evidence/fill';
@@ -60,7 +60,7 @@ function judge(context: RuleContext, entry: KeyEntry, add: Use): Report | [] {
   const isCrowd = isByCrowd(keyMap, entry, add);
   // An index of records that are kept on purpose is as big as they are.
   const listed = listedKeyOf(context, call, entry);
-  if (listed && expires(listed.call, listed.key) && !isPruned(entry)) {
+  if (listed && expires(listed.call, listed.key) && !isPruned(entry, keyMap)) {
     const { at } = listed.call;
     const fate = `The ${code(listed.key.pattern.glob)} keys that it lists expire (${cite(at)}), and no sweep of the list was found.`;
     return report(isCrowd && !isUntraced(keyMap, witness) ? 'warning' : 'info', subject, fate, [
@@ -97,8 +97,17 @@ function judge(context: RuleContext, entry: KeyEntry, add: Use): Report | [] {
     !isIndexName(glob) &&
     !holesOf(entry.pattern).some(({ kind }) => kind === 'time') &&
     !isMainDatabase(keyMap) &&
+    !(isWholeProgram(keyMap) && isKeptOnPurpose(entry, add)) &&
     (isShared ? isNamed(add) : !glob.startsWith('*') && isPerEvent(keyMap, entry, add));
   return report(isSure ? 'warning' : 'info', subject, FATES[shrinking]);
+}
+
+/** A member for each user is a record. A list that nothing here reads is work for some other program. */
+function isKeptOnPurpose(entry: KeyEntry, add: Use): boolean {
+  return (
+    (isUserName(add.call.members!.name ?? '') && !takesRepeats(add.key.type)) ||
+    (add.key.type === 'list' && entry.readers.length === 0)
+  );
 }
 
 /** Members that the code gives no name may be anything, such as one for each day. */
@@ -115,13 +124,22 @@ function isPerEvent(keyMap: KeyMap, { readers }: KeyEntry, { call, key }: Use): 
   return readers.length === 0 || (isLog && !isWholeProgram(keyMap));
 }
 
+/** Of the spellings of a call's first key, the shortest is the one with nothing optional added. */
+function plainestOf({ keys }: Call): KeyUse | undefined {
+  return keys
+    .filter(
+      ({ position, fromCaller }) =>
+        position === keys[0].position && !fromCaller === !keys[0].fromCaller,
+    )
+    .sort((a, b) => a.pattern.glob.length - b.pattern.glob.length)[0];
+}
+
 /** The calls of a file that write a key or give it an expiry, by function. Expiries come first. */
 const writesIn = perPair((calls: readonly Call[], keyMap: KeyMap): Map<string, Use[]> => {
-  const uses = calls.flatMap((call) =>
-    call.role === 'owner' && call.keys[0] && keyMap.entryOf(call, call.keys[0])
-      ? { call, key: call.keys[0] }
-      : [],
-  );
+  const uses = calls.flatMap((call) => {
+    const key = plainestOf(call);
+    return call.role === 'owner' && key && keyMap.entryOf(call, key) ? { call, key } : [];
+  });
   return groupBy(
     [
       ...uses.filter(({ call, key }) => expires(call, key)),
@@ -147,8 +165,10 @@ function listedKeyOf({ calls, keyMap }: RuleContext, add: Call, index: KeyEntry)
 }
 
 /** Removing a member when its entity is deleted misses those that expire. Only a sweep, or the index's own end, catches them. */
-const isPruned = perObject((index: KeyEntry): boolean => {
+const isPruned = perPair((index: KeyEntry, keyMap: KeyMap): boolean => {
   const followsRead = ({ call }: Use): boolean => besideCall(index.readers, call).length > 0;
+  const mayBeSwept = ({ runner, uncalled }: Witness): boolean =>
+    isBackground(runner) || (runner === 'unknown' && !uncalled && isWholeProgram(keyMap));
   const sweeps = ({ call }: Use): boolean =>
     !commandIs(call.command, 'removes-named') ||
     call.inLoop ||
@@ -157,6 +177,8 @@ const isPruned = perObject((index: KeyEntry): boolean => {
   return (
     index.caps.length + index.expiries.length > 0 ||
     index.removals.some(sweeps) ||
+    index.removals.some((use) => mayBeSwept(witnessOf(keyMap, use))) ||
+    shrinkingOf(index, keyMap) === 'unsure' ||
     [...index.removals, ...index.deletes].some(followsRead)
   );
 });

@@ -1,5 +1,4 @@
 import { addsTo, mayDoTo, type QueueUse } from '../keymap/queues';
-import { isAccountEventName } from '../knowledge/names';
 import type { Call } from '../model/call';
 import { perObject, perPair } from '../model/collections';
 import type { KeyMap } from '../model/key-map';
@@ -7,7 +6,8 @@ import type { Queue } from '../model/library';
 import { cite } from '../model/location';
 import { isAtLeast, type Runner } from '../model/witness';
 import { isDeclared } from './evidence/keys';
-import { isRoutine, isUntraced, isWholeProgram, told, witnessOf } from './evidence/witness';
+import { fills, witnessToCite } from './evidence/job-adders';
+import { isWholeProgram, told, witnessOf } from './evidence/witness';
 import { code } from './evidence/wording';
 import type { Report, Rule } from './rule';
 
@@ -48,7 +48,10 @@ function keptJobs(keyMap: KeyMap, call: Call, queue: Queue): Report | undefined 
   const filler = keeping.find((add) => fills(add, keyMap));
   const add = filler ?? keeping[0];
   if (add) {
-    const until = cleans.length > 0 ? `until ${cite(cleans[0].call.at)} cleans them` : 'for ever';
+    const cleaner = cleans.find((use) => use.queue.name === queue.name) ?? cleans[0];
+    const until = !cleaner
+      ? 'for ever'
+      : `${cleaner.queue.name === queue.name ? 'until' : 'unless'} ${cite(cleaner.call.at)} cleans them`;
     // A script, or a caller that is not seen, may clean on a schedule. Staff do it by hand.
     const isLeft = cleans.every((use) => runnerOf(use) === 'staff');
     const cause = add.queue.completed === 'kept' ? 'is false' : 'is not set';
@@ -56,7 +59,7 @@ function keptJobs(keyMap: KeyMap, call: Call, queue: Queue): Report | undefined 
       ...report,
       severity: filler && isLeft ? 'warning' : 'info',
       ...told(
-        witnessOf(keyMap, add),
+        witnessToCite(keyMap, add),
         `${code(`${add.call.method}()`)} fills ${name}, which keeps completed jobs ${until}: ${code('removeOnComplete')} ${cause}.`,
         [{ at: add.call.at, message: 'Jobs are added here.' }],
       ),
@@ -97,15 +100,6 @@ const limitedBy = perObject((workers: QueueUse[]): Ending[] =>
     workers.some(({ queue }) => queue[ending] !== 'unset'),
   ),
 );
-
-/** A job on a schedule adds little unless it fans out, and so does one for each new account, or one that no entry point leads to. */
-function fills(add: QueueUse, keyMap: KeyMap): boolean {
-  const witness = witnessOf(keyMap, add);
-  if (add.queue.timing === 'repeated' || isAccountEventName(add.queue.name)) return false;
-  const isSeldom =
-    witness.runner === 'schedule' || (isUntraced(keyMap, witness) && !witness.isPublished);
-  return isRoutine(witness) && (!isSeldom || add.call.inLoop || add.queue.isBulk === true);
-}
 
 function keptSessions({ at, client, keys }: Call): Report[] {
   const { expire = true, savesAllAt } = client.library!.sessions ?? {};

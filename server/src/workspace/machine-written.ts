@@ -3,7 +3,7 @@ import { lineStartsOf } from '../model/location';
 /** A small bundle is a package's own code, compiled. A large one is mostly its dependencies. */
 const BUNDLE_SIZE = 400_000;
 const BUNDLER_PRELUDE =
-  /__commonJS|__toESM|__defProp|webpackBootstrap|__webpack_modules__|modulepreload|typeof define ===? ['"]function/;
+  /var \w+ ?= ?Object\.create\b|__commonJS|__toESM|__defProp|webpackBootstrap|__webpack_modules__|modulepreload|typeof define ===? ['"]function/;
 /** A generator's own source holds the same words, but further down, in a template. */
 const OPENING_COMMENTS = /^(?:\s|#!.*|\/\/.*|\/\*[^]*?(?:\*\/|$)|['"]use \w+['"];?)*/;
 const GENERATED = /@generated\b|(?:auto-?generated|code generated).*do not (?:edit|modify)/i;

@@ -2,6 +2,7 @@ import { load as parseYaml } from 'js-yaml';
 import { parse } from 'jsonc-parser';
 import { cached, perObject } from '../model/collections';
 import { joinPath } from '../model/paths';
+import type { Purpose } from '../model/witness';
 import { CONFIG_DIR, PathAliases } from './path-aliases';
 import { ancestorsOf, folderOf } from './paths';
 
@@ -95,11 +96,12 @@ export class Manifests {
     );
   }
 
-  /** Whether a file's package is made for others to install. `npm init` alone gives it a `main`. */
-  isPublished(file: string): boolean {
+  /** What a file's package is made for, if it says. `npm init` alone gives it a `main`. */
+  purposeOf(file: string): Purpose | undefined {
     const { json = {} } = this.packagesOf(file)[0] ?? {};
+    if (json.scripts?.start) return 'application';
     const isDescribed = json.files ?? json.exports ?? json.peerDependencies ?? json.keywords?.[0];
-    return !json.private && !json.scripts?.start && !!isDescribed;
+    return !json.private && isDescribed ? 'library' : undefined;
   }
 
   /** A dependency's range of versions, from the nearest package that names it. */

@@ -16,7 +16,7 @@ import {
 import { filesRunBy, isRouted, SIGNS, type Sign } from '../knowledge/runners';
 import type { FileRole } from '../model/call';
 import { cached, haveSameItems } from '../model/collections';
-import { isInside } from '../model/location';
+import { isInside, withinRoots } from '../model/location';
 import { targetsIn, type ImportGraph } from './import-graph';
 import { baseName, folderOf, SOURCE_FILE } from './paths';
 import type { Workspace } from './workspace';
@@ -146,7 +146,7 @@ export class Roles {
     const path = this.pathInPackage(file);
     if (ALWAYS_TEST.test(path) && !this.graph.isImported(file)) return { role: 'test' };
     if (this.shows(file, 'test')) return { role: 'test', firm: true };
-    if (this.isInMockPackage(file)) return { role: 'script', firm: true };
+    if (this.isInStandInPackage(file)) return { role: 'script', firm: true };
     if (isRouted(path) && !path.includes('__')) return { role: 'application' };
     const byFolder = cached(folders, folderOf(path), markOfFolder);
     const stem = stemOf(file);
@@ -191,10 +191,13 @@ export class Roles {
     return new Set(imports);
   }
 
-  private isInMockPackage(file: string): boolean {
+  /** A mock of some service, or a sample that has a package.json of its own. */
+  private isInStandInPackage(file: string): boolean {
     const { manifests, roots } = this.judged!;
     const home = manifests.packagesOf(file)[0]?.folder;
-    return !!home && !roots.includes(home) && isMockPackageName(baseName(home));
+    if (!home || roots.includes(home)) return false;
+    const [top] = withinRoots(roots, home).split('/').filter(Boolean);
+    return isMockPackageName(baseName(home)) || isExampleFolderName(top);
   }
 
   private staysUp(file: string): boolean {

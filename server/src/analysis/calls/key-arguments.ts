@@ -119,8 +119,10 @@ function scriptKeys(ev: Evaluator, args: Argument[]): Item[] {
   const listed = head && !head.many ? onlyNumber(head.value) : undefined;
   if (listed !== undefined) return others.slice(0, listed);
   // Either a list of keys, or a computed count with the list after it.
-  const isCount = first.every(
-    (atom) => atom.kind === 'unknown' && (atom.number || isCountName(atom.name)),
+  const isCount = first.every((atom) =>
+    atom.kind === 'unknown'
+      ? atom.number || isCountName(atom.name)
+      : onlyNumber([atom]) !== undefined,
   );
   return asLists(wireItems(ev, args.slice(isCount ? 1 : 0, isCount ? 2 : 1))).filter(
     ({ value }) => !value.every(isNullish),

@@ -57,7 +57,9 @@ function argumentFor(ev: Evaluator, args: Argument[], { index, rest }: Parameter
   const items = itemsOfArguments(ev, args);
   const firstMany = items.findIndex((item) => item.many);
   const from = firstMany < 0 ? index : Math.min(index, firstMany);
-  if (rest) return [{ kind: 'list', items: items.slice(from) }];
+  // Other empty lists may be filled unseen, so only this one has a length.
+  const length = items.length <= from ? constant(0) : undefined;
+  if (rest) return [{ kind: 'list', items: items.slice(from), length }];
   if (from < index || firstMany === index)
     return union(items.slice(from).map((item) => item.value));
   return items[index]?.value ?? constant(undefined);

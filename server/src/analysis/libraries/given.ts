@@ -51,6 +51,12 @@ export class GivenValue implements Given {
     return this.value.some(isString);
   }
 
+  get isSpeltOut(): boolean {
+    const given = this.argument && 'expr' in this.argument ? this.argument.expr : undefined;
+    const expr = given?.kind === 'cast' ? given.value : given;
+    return expr?.kind === 'object' && expr.spreads.length === 0;
+  }
+
   get isSetting(): boolean {
     return this.value.some((atom) => atom.kind === 'unknown' && atom.origin === 'setting');
   }

@@ -9,7 +9,7 @@ import type {
   Text,
 } from '../../knowledge/libraries/library';
 import { newestIn } from '../../knowledge/packages';
-import { append, groupBy } from '../../model/collections';
+import { append, groupBy, perObject } from '../../model/collections';
 import type { LibraryUse } from '../../model/library';
 import type { Location } from '../../model/location';
 import { Chain } from '../calls/chain';
@@ -21,7 +21,7 @@ import { concatenate } from '../evaluate/text';
 import { constant, union, type Argument, type Frame, type Value } from '../evaluate/values';
 import type { Program } from '../program';
 import { question } from '../question';
-import { receiverOf } from '../summary/names';
+import { hostOf, receiverOf } from '../summary/names';
 import type { CallSite } from '../summary/types';
 import { givenArguments, GivenValue } from './given';
 import { importingFiles, isLibraryMethod, isMaking, makingSites } from './sites';
@@ -105,13 +105,16 @@ function operationsAt(ev: Evaluator, site: CallSite, frame: Frame | undefined): 
   });
 }
 
-function surroundings(ev: Evaluator, { module }: CallSite): Surroundings {
+function surroundings(ev: Evaluator, { module, fn }: CallSite): Surroundings {
   return {
+    isBeside: (method) => hostsOf(module.calls.get(method) ?? []).has(hostOf(fn)),
     made: (labelsOf, label) => labelled(ev, ev.program, labelsOf).get(label) ?? [],
     mentions: (word) => isMentioned(ev, ev.program, word),
     majorOf: (name) => newestIn(ev.program.workspace.manifests.rangeOf(module.file, name)).major,
   };
 }
+
+const hostsOf = perObject((sites: CallSite[]) => new Set(sites.map(({ fn }) => hostOf(fn))));
 
 const labelled = question({
   fallback: new Map<string, Made[]>(),

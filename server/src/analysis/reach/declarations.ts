@@ -64,14 +64,15 @@ export function declaredEntry(ev: Evaluator, fn: Fn): Entry | undefined {
   if (kind.trigger === 'middleware')
     return classMiddleware(ev, at, memberOf, listed(kind.globalBy));
   if (kind.trigger !== 'route') return plain(kind.trigger, at);
+  if (!marking) return route(ev, at, {});
   const outer = memberOf.decorators ?? [];
   if ([...decorators, ...outer].some((one) => !pathIn(one)?.includes('/') && isStaffGuard(ev, one)))
     return { runner: 'staff', at: marking };
-  const paths = [...outer.filter((one) => isControllerName(one.name)), marking!].flatMap(
+  const paths = [...outer.filter((one) => isControllerName(one.name)), marking].flatMap(
     (one) => pathIn(one) ?? [],
   );
   const path = `/${paths.join('/')}`.replace(/\/+/g, '/');
-  return route(ev, marking!, paths.length > 0 ? { path, method: methodIn(marking!) } : {});
+  return route(ev, marking, paths.length > 0 ? { path, method: methodIn(marking) } : {});
 }
 
 /** A class is applied by naming it, so its importers are counted and not parsed. */

@@ -9,6 +9,7 @@ import {
   isEditName,
   isHandlerFolderName,
   isMigrationName,
+  isOccasionalName,
   isOperatorAreaName,
   isProbeName,
   isRareActionName,
@@ -17,12 +18,12 @@ import {
   isStartUpName,
   isWorkerName,
 } from '../../knowledge/names';
-import { type Runner } from '../../model/witness';
+import { isAtLeast, type Runner } from '../../model/witness';
 import { perObject } from '../../model/collections';
 import type { Evaluator } from '../evaluate/evaluator';
 import { question } from '../question';
-import { nameOf } from '../summary/names';
-import type { Fn, Span, Summary } from '../summary/types';
+import { hostOf, nameOf } from '../summary/names';
+import type { CallSite, Fn, Span, Summary } from '../summary/types';
 import type { Entry } from './entry';
 
 /** A route that changes data counts for this much, as such requests are the fewer. Edits are fewer again. */
@@ -59,6 +60,13 @@ export function route(
     route: name,
     path: isRare ? 'seldom' : undefined,
   };
+}
+
+/** Whether an entry point is for a seldom action, by its route or by the function that holds `first`. */
+export function looksOccasional({ runner, route = '' }: Entry, first: CallSite): boolean {
+  const [method, ...segments] = route.split(/[ /]+/).filter((part) => !/^[:[{]/.test(part));
+  const names = [method, segments.at(-1), hostOf(first.fn)?.name];
+  return !isAtLeast(runner, 'timer') && names.some((name) => !!name && isOccasionalName(name));
 }
 
 /** The last folders of a file's path and its name: those above may be named for a whole product. */

@@ -55,7 +55,8 @@ export function registered(ev: Evaluator, call: CallSite, given: Expr, trigger: 
   const guards = call.args.slice(0, place + (call.args[place]?.kind === 'object' ? 1 : 0));
   if (isStaff || guards.some((guard) => isStaffGuard(ev, guard)))
     return { runner: 'staff', at: call };
-  const own = pathIn(call);
+  const declared = describing(ev, call);
+  const own = pathIn(declared);
   if (trigger === 'middleware') {
     const routes = routesBehind(ev, call);
     if (routes === Infinity) return plain('global', call);
@@ -67,7 +68,13 @@ export function registered(ev: Evaluator, call: CallSite, given: Expr, trigger: 
   }
   const path =
     own === undefined ? (call.args.at(-1) === given ? call.assignedTo : '') : prefix + own;
-  return route(ev, call, { path, method: own?.startsWith('/') ? methodIn(call) : undefined });
+  return route(ev, call, { path, method: own?.startsWith('/') ? methodIn(declared) : undefined });
+}
+
+/** `app.openapi(route, handler)` takes its path from the call that made `route`. */
+function describing(ev: Evaluator, call: CallSite): CallSite {
+  const [made] = call.args.length > 1 ? definitionsOf(ev, call.args[0]) : [];
+  return made?.kind === 'call' && pathIn(made)?.startsWith('/') ? made : call;
 }
 
 function holds(argument: Expr, given: Expr): boolean {
@@ -80,5 +87,5 @@ function holds(argument: Expr, given: Expr): boolean {
 export function methodIn({ name, args: [first] }: CallSite): string | undefined {
   const method = first?.kind === 'object' ? first.properties.get('method') : undefined;
   if (first?.kind !== 'object') return name.toUpperCase();
-  return method?.kind === 'literal' ? String(method.value) : undefined;
+  return method?.kind === 'literal' ? String(method.value).toUpperCase() : undefined;
 }

@@ -16,7 +16,7 @@ import type { CallSite, Fn, Loop } from '../summary/types';
 import { branchesAt, isOnlyInTests, isUnreached, pathAt } from './conditions';
 import { declaredEntry, exportedAs } from './declarations';
 import { boundedBy, type Entry } from './entry';
-import { guessedEntry, looksLikeHandler } from './guesses';
+import { guessedEntry, looksLikeHandler, looksOccasional } from './guesses';
 import { timer } from './timers';
 import { dependsOnArguments, pathGiven } from './given';
 import { isStaffAt } from './staff';
@@ -55,6 +55,7 @@ interface Step extends Link {
 
 interface Found extends Entry {
   path: Witness['path'];
+  isOccasional: boolean;
   step: Step;
 }
 
@@ -240,7 +241,8 @@ class Search {
         : reached;
     const runner = step.isStaff && isAtLeast(entry.runner, 'unknown') ? 'staff' : entry.runner;
     const path = rarerOf(step.path, entry.path ?? 'always');
-    this.found.push({ ...entry, runner, path, step });
+    const isOccasional = looksOccasional(entry, step.site);
+    this.found.push({ ...entry, runner, path, isOccasional, step });
     if (runner === 'route' && isUsual(path)) {
       const weight = (entry.routes ?? 1) * 0.5 ** step.branches;
       this.userRoutes.set(
@@ -248,7 +250,7 @@ class Search {
         Math.max(weight, this.userRoutes.get(placeOf(entry)) ?? 0),
       );
     }
-    this.hasRoute ||= isAtLeast(runner, 'route') && isUsual(path);
+    this.hasRoute ||= isAtLeast(runner, 'route') && isUsual(path) && !isOccasional;
     this.isSettled ||=
       (runner === 'every-request' && path === 'always') || this.routes() >= MANY_ROUTES;
   }
@@ -275,7 +277,11 @@ class Search {
       // A caller that nothing calls says less than one that the clock runs.
       .filter(({ runner, uncalled }) => !isScheduled || runner !== 'unknown' || !uncalled)
       .reduce((a, b) =>
-        (standingOf(b) - standingOf(a) || (a.routes ?? 0) - (b.routes ?? 0)) < 0 ? b : a,
+        (standingOf(b) - standingOf(a) ||
+          Number(b.isOccasional) - Number(a.isOccasional) ||
+          (a.routes ?? 0) - (b.routes ?? 0)) < 0
+          ? b
+          : a,
       );
     const places = best.at ? [best.at] : [];
     for (let step: Step | undefined = best.step; step; step = step.below)
@@ -292,9 +298,15 @@ class Search {
         : [],
       routes: this.routes(),
       uncalled: best.runner === 'unknown' ? this.uncalled() : undefined,
-      isPublished:
-        best.runner === 'unknown' &&
-        this.ev.program.workspace.manifests.isPublished(best.step.site.module.file),
+      endsIn:
+        best.runner === 'unknown'
+          ? this.ev.program.workspace.manifests.purposeOf(best.step.site.module.file)
+          : undefined,
+      isOccasional:
+        best.isOccasional &&
+        this.found.every(
+          (one) => one.isOccasional || one.uncalled || !isAtLeast(one.runner, 'unknown'),
+        ),
       isMostlyStaff: best.runner === 'route' && count('staff') >= count('route'),
     };
   }

@@ -1,9 +1,9 @@
 // Work that repeats, and how often.
 import { cronPeriodMs } from '../../knowledge/frameworks';
+import { isPeriodName } from '../../knowledge/names';
 import { type Runner } from '../../model/witness';
 import type { Evaluator } from '../evaluate/evaluator';
-import { childrenOf } from '../summary/names';
-import type { CallSite, Expr, Span } from '../summary/types';
+import type { CallSite, Expr, ObjectLiteral, Span } from '../summary/types';
 import type { Entry } from './entry';
 
 /** A timer slower than this runs a job; a faster one polls. */
@@ -14,6 +14,11 @@ export function cronIn(expr: Expr): number | undefined {
   return expr.kind === 'literal' ? cronPeriodMs(String(expr.value)) : undefined;
 }
 
+/** Other numbers among a timer's options, as in `{ hour: 1 }`, are no milliseconds. */
+function periodOptions({ properties }: ObjectLiteral): Expr[] {
+  return [...properties].flatMap(([name, value]) => (isPeriodName(name) ? value : []));
+}
+
 /** Work that repeats after the wait that `pause` is given. */
 export function timer(
   ev: Evaluator,
@@ -22,7 +27,7 @@ export function timer(
   unknownAs: Runner = 'schedule',
 ): Entry {
   const periods = pause.args
-    .flatMap((argument) => (argument.kind === 'object' ? childrenOf(argument) : argument))
+    .flatMap((argument) => (argument.kind === 'object' ? periodOptions(argument) : argument))
     .filter(({ kind }) => kind !== 'function')
     .flatMap(
       (argument) =>

@@ -1,5 +1,11 @@
 // One step up: the entry points and calls from which a function's code is run.
-import { isMemoizerName, isRunningName, isStoppedName, isTellingName } from '../../knowledge/names';
+import {
+  isErrorName,
+  isMemoizerName,
+  isRunningName,
+  isStoppedName,
+  isTellingName,
+} from '../../knowledge/names';
 import { PATHS, rarerOf, type Path } from '../../model/witness';
 import type { Evaluator } from '../evaluate/evaluator';
 import type { Atom } from '../evaluate/values';
@@ -190,6 +196,8 @@ function handed(ev: Evaluator, call: CallSite, given: Expr, depth = 0): Way[] {
   if (trigger === 'memo') return [{ ...link, ...LATER, path: 'cached' }];
   if (trigger === 'failure' && call.fn) return [{ ...called(call), path: 'seldom' }];
   if (trigger) return [registered(ev, call, given, trigger)];
+  if (takesResult(given)) return [called(call)];
+  if (outlivesCaller(call)) return [{ runner: 'unknown' }];
 
   const index = call.args.indexOf(given);
   const wrappers = calleeOf(ev, call).callee.flatMap((atom) =>
@@ -226,6 +234,22 @@ function handed(ev: Evaluator, call: CallSite, given: Expr, depth = 0): Way[] {
 
 function isEvent(call: CallSite): boolean {
   return call.name === 'on' && !!receiverOf(call);
+}
+
+/** `(error, reply) => ...` is run once for each call. */
+function takesResult(given: Expr): boolean {
+  return (
+    given.kind === 'function' &&
+    isErrorName(given.parameters[0]?.name ?? '') &&
+    given.parameters.length === 2
+  );
+}
+
+/** A listener on an emitter from outside the function is run by whoever emits, and not by its caller. */
+function outlivesCaller(call: CallSite): boolean {
+  let emitter = isEvent(call) ? receiverOf(call) : undefined;
+  while (emitter?.kind === 'member') emitter = emitter.object;
+  return emitter?.kind === 'reference' && !emitter.variable.owner;
 }
 
 /** `withRole('admin', handler)`, or `adminOnly(handler)` from a package. */

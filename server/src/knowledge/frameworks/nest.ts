@@ -6,6 +6,7 @@ export const nest: Framework = {
     { decorators: 'Get Post Put Patch Delete All Head Sse', trigger: 'route' },
     { decorators: 'Query Mutation ResolveField FieldResolver', trigger: 'route' },
     { decorators: 'SubscribeMessage MessagePattern GrpcMethod', trigger: 'route' },
+    { names: 'handleConnection handleDisconnect', trigger: 'route' },
     { decorators: 'Cron Interval', trigger: 'timer' },
     { decorators: 'Process OnEvent EventPattern OnWorkerEvent', trigger: 'job' },
     { names: 'process', trigger: 'job' },

@@ -1,8 +1,8 @@
 import type { Framework } from './framework';
 
-/** Socket.IO and ws. */
+/** Socket.IO, ws and Primus. */
 export const sockets: Framework = {
-  routers: 'Server WebSocketServer socket ws wss io',
+  routers: 'Server WebSocketServer socket spark ws wss io',
   registrations: [
     {
       calls: 'on',

@@ -40,7 +40,7 @@ export const bull: Library = {
   prefix: 'bull:',
   words: ['queue', 'removeOnComplete'],
   methods: [
-    ...['add', 'addBulk', 'upsertJobScheduler', 'clean', 'obliterate', 'on', 'getJobs'],
+    ...['add', 'addBulk', 'upsertJobScheduler', 'clean', 'obliterate', 'on', 'getJob', 'getJobs'],
     ...GETTERS.map((state) => `get${state}`),
   ],
 
@@ -60,18 +60,19 @@ export const bull: Library = {
   onCall(call, around) {
     return setupsOf(call.receiver, around).flatMap((setup) => {
       const { method, args } = call;
+      if (method === 'getJob') return removesFinished(around) ? cleaning(setup, 'now') : [];
       if (method.startsWith('get')) return listing(call, setup, around);
       const removesEach = (): boolean =>
         /completed$/.test(args.at(0).glob) && args.at(1).calls('remove');
       if (method === 'on' && !removesEach()) return [];
-      const timing = method === 'on' ? 'repeated' : 'now';
       if (['on', 'clean', 'obliterate'].includes(method))
-        return scripted('cleans', setup, { completed: 'limited', failed: 'limited', timing });
+        return cleaning(setup, method === 'on' ? 'repeated' : 'now');
       return jobOptionsOf(call).map((options) =>
         scripted('adds', setup, {
           ...retentionOf([options, defaultsOf(setup)], around),
           timing: timingOf(method, options),
           isBulk: method === 'addBulk',
+          isLight: method === 'add' && args.at(dataIndexOf(call)).isSpeltOut,
         }),
       );
     });
@@ -171,16 +172,21 @@ function retentionOf(
   return { completed, failed: read('removeOnFail'), trimsAll };
 }
 
-function jobOptionsOf({ receiver, method, args }: MethodCall): Given[] {
+function jobOptionsOf(call: MethodCall): Given[] {
+  const { method, args } = call;
   if (method === 'upsertJobScheduler') return [args.at(2).option('opts')];
   if (method === 'addBulk')
     return args
       .at(0)
       .each()
       .map((job) => job.option('opts'));
-  // In Bull a job's name is optional.
-  const mayBeUnnamed = args.count === 2 && receiver.package.endsWith('bull');
-  return [args.at(mayBeUnnamed && !args.at(0).isText ? 1 : 2)];
+  return [args.at(dataIndexOf(call) + 1)];
+}
+
+/** In Bull a job's name is optional. */
+function dataIndexOf({ receiver, args }: MethodCall): number {
+  const mayBeUnnamed = args.count <= 2 && receiver.package.endsWith('bull');
+  return mayBeUnnamed && !args.at(0).isText ? 0 : 1;
 }
 
 function timingOf(method: string, options: Given): Queue['timing'] {
@@ -199,6 +205,19 @@ function scripted(
     sends: [['EVALSHA', '', '1', keyOf(setup, '*')]],
     use: { does, queues: [{ name: globOf(setup.name), openedAt: setup.at, ...facts }] },
   };
+}
+
+function cleaning(setup: Setup, timing: Queue['timing']): Operation {
+  return scripted('cleans', setup, { completed: 'limited', failed: 'limited', timing });
+}
+
+/** Who turns `removeOnComplete` off may remove each job once it has finished. Others only cancel jobs. */
+function removesFinished(around: Surroundings): boolean {
+  return (
+    around.mentions('removeOnComplete') &&
+    around.isBeside('remove') &&
+    ['getState', 'isCompleted'].some(around.isBeside)
+  );
 }
 
 /** With no range, a getter returns every job in its state. */

@@ -10,6 +10,8 @@ export interface Given {
   /** Its value, if it has only one. */
   readonly constant: string | number | boolean | null | undefined;
   readonly isText: boolean;
+  /** It is an object whose every property is written in this very place. */
+  readonly isSpeltOut: boolean;
   /** It comes from the environment or from configuration. */
   readonly isSetting: boolean;
   /** What the code calls it, where its value is not known. */
@@ -53,6 +55,8 @@ export interface Surroundings {
   made(labelsOf: Labeller, label: string): Made[];
   /** Whether any file has one of the library's `words`. */
   mentions(word: string): boolean;
+  /** Whether the function that holds the call also calls a method of this name. */
+  isBeside(method: string): boolean;
   majorOf(name: string): number | undefined;
 }
 

@@ -1,5 +1,5 @@
 // What names suggest of who runs a call.
-import { anyWord, either, firstWord, lastWord, unless, wholeName, wordsIn } from '../words';
+import { anyWord, both, either, firstWord, lastWord, unless, wholeName, wordsIn } from '../words';
 
 /** A role, a flag or a part of a site that only staff have. */
 export const isStaffName = unless(
@@ -55,6 +55,11 @@ export const isServiceStatusName = wholeName('status metrics? info version');
 
 export const isScheduleName = either(anyWord('crons?(?:-jobs?)?'), wholeName('scheduled'));
 
+/** An option that gives a timer's period, in milliseconds or as a cron expression. */
+export const isPeriodName = lastWord(
+  'interval every delay period ms milliseconds cron(?:-time)? pattern expression rule schedule',
+);
+
 export const isMigrationName = either(firstWord('migrate backfill seed'), anyWord('migrations?'));
 
 export const isStartUpName = either(
@@ -72,6 +77,17 @@ export const isWorkerName = either(
 export const isRareActionName = anyWord(
   `sign-up register registration reset install uninstall import flush purge rebuild migrate backfill
   change-password delete-account two-factor 2-fa mfa`,
+);
+
+const ENDINGS = `delete deletion remove removal destroy revoke cancel end archive (?:un)?ban (?:de|re)activate
+  (?:de|un)-register un-link roll-back restore disable clear clean(?:-up)? invalidate`;
+
+/** An action that ends or sets up something, which happens far less often than the thing is used. */
+export const isOccasionalName = either(
+  isRareActionName,
+  firstWord(ENDINGS),
+  lastWord(ENDINGS),
+  both(firstWord('save set update change'), lastWord('config settings preferences')),
 );
 
 const EDITS = 'delete remove patch put update upsert edit';

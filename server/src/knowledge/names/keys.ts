@@ -1,7 +1,7 @@
 // What names suggest of keys: locks, caches, counters, and who fills them.
 import { anyWord, either, firstWord, lastWord, wholeName } from '../words';
 
-export const isLockName = anyWord('(?:red)?locks? mutex semaphore');
+export const isLockName = anyWord('(?:red)?locks? mutex semaphore permits?');
 
 // Caches and counters
 
@@ -63,6 +63,9 @@ const FEW = `team org organi[sz]ation tenant workspace worker server node instan
   index table topic module coin algo(?:rithm)? provider region role`;
 
 export const isFewName = lastWord(`(?:${FEW.split(/\s+/).join('|')})(?:-(?:id|name|key))?`);
+
+/** There are as many of these as the application has records. */
+export const isRecordIdName = lastWord('id uuid');
 
 export const isUserName = anyWord('users? uid visitors? customers? players?');
 

@@ -6,7 +6,7 @@ import type { Call } from '../../model/call';
 import { perObject, perPair } from '../../model/collections';
 import type { KeyEntry, KeyMap, Use } from '../../model/key-map';
 import { holesOf, isTelling, scopeOf } from '../../model/key-pattern';
-import { isAtLeast } from '../../model/witness';
+import { isAtLeast, isBackground } from '../../model/witness';
 import { runsScript } from './keys';
 import { witnessOf } from './witness';
 
@@ -22,7 +22,9 @@ export type Shrinking = 'bounded' | 'renewed' | 'by-staff' | 'cleared' | 'unsure
 export const shrinkingOf = perPair((entry: KeyEntry, keyMap: KeyMap): Shrinking => {
   const isAlike = (other: KeyEntry): boolean =>
     other.types.every((type) => entry.types.includes(type)) &&
-    (other.writers.length === 0 || isNumbered(entry, other));
+    (other.writers.length === 0 ||
+      isNumbered(entry, other) ||
+      other.uses.some(({ key }) => key.pattern.family === entry.pattern.glob));
   const kin = keyMap.overlapping(entry).filter(isAlike);
   const removers = [entry, ...kin].flatMap((one) => [
     ...one.caps,
@@ -133,7 +135,7 @@ export const isWindow = perPair(({ removals, writers }: KeyEntry, keyMap: KeyMap
     if (!commandIs(use.call.command, 'pop', 'removes-named') || type === 'list') return true;
     const { runner } = witnessOf(keyMap, use);
     if (runner === 'route') return type !== 'hash' && !holdsPeople;
-    return runner === 'timer' || runner === 'job' || runner === 'schedule';
+    return isBackground(runner);
   });
 });
 

@@ -35,13 +35,16 @@ function judge(context: RuleContext, call: Call): Report | undefined {
     };
 
   // Workers drain waiting jobs. Delayed ones pile up until they are due, and finished ones if kept.
+  const isNeverCleaned = mayDoTo(queue, 'cleans', context.keyMap).length === 0;
   const filler = mayDoTo(queue, 'adds', context.keyMap).find(
     (add) =>
       add.queue.name === queue.name &&
       isRoutine(witnessOf(context.keyMap, add)) &&
       (state === 'delayed'
         ? add.queue.timing === 'delayed'
-        : state === 'completed' && ['unset', 'kept'].includes(add.queue.completed)),
+        : state === 'completed' &&
+          isNeverCleaned &&
+          ['unset', 'kept'].includes(add.queue.completed)),
   );
   const witness = witnessOf(context.keyMap, { call });
   const isBusy = isAtLeast(witness.runner, 'job') && isUsual(witness.path);

@@ -24,9 +24,24 @@ export const keysEnd = perPair((entry: KeyEntry, keyMap: KeyMap): Ending => {
   if (ends(entry) || keyMap.overlapping(entry).some((other) => mayBeSame(other) && ends(other)))
     return 'yes';
   const isSwept = sweepsOf(keyMap).some((glob) => globsOverlap(glob, entry.pattern.glob));
-  if (isSwept || entry.writers.some(({ call }) => mayExpireUnseen(call, keyMap))) return 'maybe';
+  if (
+    isSwept ||
+    deletesStoredNames(keyMap) ||
+    entry.writers.some(({ call }) => mayExpireUnseen(call, keyMap))
+  )
+    return 'maybe';
   return entry.deletes.some(({ call }) => call.invalidates) ? 'invalidated' : 'no';
 });
+
+/** Keys whose names come from a database may be any. */
+const deletesStoredNames = perObject(({ calls }: KeyMap): boolean =>
+  calls.some(
+    ({ items, keys, fileRole }) =>
+      fileRole === 'application' &&
+      items?.source === 'query' &&
+      keys.some(({ access, pattern }) => access === 'delete' && !isTelling(pattern.glob)),
+  ),
+);
 
 /** What KEYS and SCAN look for. Their callers often delete it. */
 const sweepsOf = perObject(({ calls }: KeyMap): string[] => {

@@ -1,4 +1,6 @@
 // Who runs a call, as rules weigh it and messages tell it.
+import { isDeepStrictEqual } from 'node:util';
+import type { Call } from '../../model/call';
 import { perObject } from '../../model/collections';
 import type { Related, Severity } from '../../model/finding';
 import type { KeyMap, Use } from '../../model/key-map';
@@ -36,8 +38,13 @@ export const isWholeProgram = perObject(
 );
 
 /** Whether no entry point was found in a program that should show one. Most such code seldom runs. */
-export function isUntraced(keyMap: KeyMap, { runner }: Witness): boolean {
-  return runner === 'unknown' && isWholeProgram(keyMap);
+export function isUntraced(keyMap: KeyMap, { runner, endsIn }: Witness): boolean {
+  return runner === 'unknown' && (endsIn === 'application' || isWholeProgram(keyMap));
+}
+
+/** Whether its callers are in other projects. A package among an application's own is no library. */
+export function isInLibrary(keyMap: KeyMap, { endsIn }: Witness): boolean {
+  return endsIn === 'library' && entriesIn(keyMap) < MANY_ENTRIES;
 }
 
 /** The witness of a call, for one of its keys if that is given. */
@@ -47,13 +54,20 @@ export function witnessOf(
 ): Witness {
   const witness = (key && call.witnessByKey?.get(key.pattern.glob)) ?? call.witness ?? NO_WITNESS;
   // The callers of a snippet or a library are elsewhere. In an application it is dead code.
-  const isLibrary = witness.isPublished && entriesIn(keyMap) < MANY_ENTRIES;
-  if (witness.uncalled && (isLibrary || !isWholeProgram(keyMap)))
+  if (witness.uncalled && (isInLibrary(keyMap, witness) || !isUntraced(keyMap, witness)))
     return { ...witness, uncalled: undefined };
   if (witness.uncalled === 'surely') return { ...witness, runner: 'nobody' };
   // A command outside any function, where nothing is served, is a snippet that could run anywhere.
   const isSnippet = witness.runner === 'start-up' && !call.within?.name && entriesIn(keyMap) === 0;
   return isSnippet ? NO_WITNESS : witness;
+}
+
+/** Whether the witness of a key is known to go with it. One chain for two keys was not followed far enough. */
+export function isPaired({ keys, witnessByKey }: Call, glob: string): boolean {
+  const { chain } = witnessByKey?.get(glob) ?? {};
+  const isShared = ([other, witness]: [string, Witness]): boolean =>
+    other !== glob && isDeepStrictEqual(witness.chain, chain);
+  return keys.length === 1 || (!!chain && ![...witnessByKey!].some(isShared));
 }
 
 /** Whether users, events or the clock run it as a matter of course. An unknown caller may. */
