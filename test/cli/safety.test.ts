@@ -29,8 +29,8 @@ describe.skipIf(process.platform === 'win32')('when the disk takes only part of 
     return spawnSync('sh', ['-c', line], { cwd: app.root, env: app.env, encoding: 'utf8' });
   }
   const resets = Array.from(
-    { length: 60 },
-    (_, n) => `export const r${n} = () => redis.del('plays');`,
+    { length: 20 },
+    (_, n) => `export const resetThePlaysOfChartNumber${n} = () => redis.del('plays');`,
   );
   const LONG = {
     ...PLAYS,

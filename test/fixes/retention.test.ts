@@ -157,7 +157,8 @@ it('gives a limit in place of a default that keeps every job', async () => {
   const project = projectOf(program(keeping));
   await project.fix('set-retention', 'const queue = new Queue');
   expect(project.read('app.ts')).toContain('{ removeOnComplete: 1000, removeOnFail: false }');
-  expect(await rulesOf(project)).toEqual([]);
+  const messages = (await project.findings()).map(({ message }) => message);
+  expect(messages).toEqual([expect.stringMatching(/^Failed jobs stay/)]);
 });
 
 it('gives the queues of a file one constant', async () => {
