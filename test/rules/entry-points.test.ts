@@ -314,6 +314,11 @@ it('names a decorated route with its class’s prefix', async () => {
   expect((await witnessIn(files)).route).toBe('GET /menus/:id');
 });
 
+it('gives a decorated RPC no HTTP method', async () => {
+  const files = `@Controller() class C { @GrpcMethod('Menus', 'One') one() { return load(); } }`;
+  expect((await witnessIn(files)).route).toBe('/Menus');
+});
+
 it('cites the busiest of several chains, from its entry point down', async () => {
   const { chain, runner } = await witnessIn(`app.get('/about', () => load());
     const viaOne = () => load();

@@ -133,6 +133,20 @@ describe('unbounded-growth', () => {
       export const prune = () => redis.zremrangebyscore('pruned', 0, Date.now());
     `,
     ));
+
+  it('does not take a removal of any key, in a file of its own, for the sweep of an index', () =>
+    expectFindings(
+      'unbounded-growth',
+      `${IO}
+      app.post('/notes', (req) => {
+        redis.set('note:' + req.body.noteId, req.body.text, 'EX', 60);
+        redis.sadd('notes', req.body.noteId); // => warning
+      });
+      //// tags.ts
+      ${IO}
+      app.post('/untag', (req) => redis.srem(req.body.list, req.body.tag));
+    `,
+    ));
 });
 
 it('unbounded-arguments follows a list to its source', () =>

@@ -8,7 +8,7 @@ import type { KeyEntry, KeyMap, Use } from '../model/key-map';
 import { holesOf, scopeOf } from '../model/key-pattern';
 import { cite } from '../model/location';
 import { isAtLeast, isBackground, isUsual, type Witness } from '../model/witness';
-import { shrinkingOf, type Shrinking } from './evidence/bounds';
+import { mayBeRemovedNearby, shrinkingOf, type Shrinking } from './evidence/bounds';
 import { isMainDatabase } from './evidence/database';
 import { addsPlainlyMany, fillOf, isByCrowd } from './evidence/fill';
 import { isDeclared, ownedKeys } from './evidence/keys';
@@ -178,7 +178,7 @@ const isPruned = perPair((index: KeyEntry, keyMap: KeyMap): boolean => {
     index.caps.length + index.expiries.length > 0 ||
     index.removals.some(sweeps) ||
     index.removals.some((use) => mayBeSwept(witnessOf(keyMap, use))) ||
-    shrinkingOf(index, keyMap) === 'unsure' ||
+    mayBeRemovedNearby(index, keyMap) ||
     [...index.removals, ...index.deletes].some(followsRead)
   );
 });

@@ -1,6 +1,7 @@
 // Entry points that a decorator, a method's name or an export declares.
 import {
   exportsNamed,
+  HTTP_METHODS,
   listed,
   methodsDecorated,
   methodsNamed,
@@ -14,7 +15,6 @@ import { isStaffGuard } from './staff';
 import { type Entry, plain } from './entry';
 import { timer } from './timers';
 import { route } from './guesses';
-import { methodIn } from './registrations';
 
 /** The entry point that a name is, by being exported from its file. `''` is the file's own code. */
 export function exportedAs(ev: Evaluator, at: Span, name: string): Entry | undefined {
@@ -72,7 +72,8 @@ export function declaredEntry(ev: Evaluator, fn: Fn): Entry | undefined {
     (one) => pathIn(one) ?? [],
   );
   const path = `/${paths.join('/')}`.replace(/\/+/g, '/');
-  return route(ev, marking, paths.length > 0 ? { path, method: methodIn(marking) } : {});
+  const method = listed(HTTP_METHODS).find((one) => one === marking.name.toUpperCase());
+  return route(ev, marking, paths.length > 0 ? { path, method } : {});
 }
 
 /** A class is applied by naming it, so its importers are counted and not parsed. */

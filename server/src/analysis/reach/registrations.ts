@@ -84,7 +84,7 @@ function holds(argument: Expr, given: Expr): boolean {
   );
 }
 
-export function methodIn({ name, args: [first] }: CallSite): string | undefined {
+function methodIn({ name, args: [first] }: CallSite): string | undefined {
   const method = first?.kind === 'object' ? first.properties.get('method') : undefined;
   if (first?.kind !== 'object') return name.toUpperCase();
   return method?.kind === 'literal' ? String(method.value).toUpperCase() : undefined;

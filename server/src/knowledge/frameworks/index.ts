@@ -4,7 +4,7 @@ import type { Exports, Methods, Registration } from './framework';
 import { FRAMEWORKS } from './registry';
 
 export { cronPeriodMs } from './cron';
-export type { Registration, Trigger } from './framework';
+export { HTTP_METHODS, type Registration, type Trigger } from './framework';
 
 export const listed = (names = ''): string[] => names.split(/\s+/);
 

@@ -96,6 +96,15 @@ function mayBeRemovedUnseen({ types, uses }: KeyEntry, keyMap: KeyMap): boolean 
   );
 }
 
+const blindFiles = perObject(
+  (keyMap: KeyMap) => new Set(blindRemovers(keyMap).map(({ call }) => call.at.file)),
+);
+
+/** Whether a file that uses the key also removes from one that is not known. */
+export function mayBeRemovedNearby({ uses }: KeyEntry, keyMap: KeyMap): boolean {
+  return uses.some(({ call }) => blindFiles(keyMap).has(call.at.file));
+}
+
 /** Whether a consumer takes out what it reads, so that the key holds only a backlog. */
 export const isDrained = perObject((entry: KeyEntry): boolean => {
   const { pattern, removals, readers, writers, deletes } = entry;
