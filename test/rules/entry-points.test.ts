@@ -374,3 +374,22 @@ it.each([
   ['route', `app.get('/a', (req, res) => res.on('finish', () => load()));`],
   ['schedule', `scheduleJob({ hour: 1, minute: 0 }, () => load());`],
 ])('a callback is run by %s in %s', (runner, files) => runs(runner)(undefined, files));
+
+it('does not take a wait with a deadline for a timer', async () => {
+  const files = `app.post('/drain', async () => { while (Date.now() < end) { await load(); await sleep(200); } });`;
+  expect((await witnessIn(files)).runner).toBe('route');
+});
+
+it.each([
+  ['server/api/menu/index.post.ts', { runner: 'route', route: 'POST /api/menu' }],
+  ['server/routes/menu.ts', { runner: 'route', route: '/menu' }],
+  ['server/api/menu/debug.get.ts', { runner: 'staff' }],
+])('reads the Nuxt route %s', async (file, witness) => {
+  const files = `//// ${file}\nexport default defineEventHandler(() => load());`;
+  expect(await witnessIn(files)).toMatchObject(witness);
+});
+
+it('takes a result that is loaded only while it is missing for cached', async () => {
+  const files = `let menu; app.get('/menu', async (req, res) => { if (!menu) menu = await load(); res.json(menu); });`;
+  expect((await witnessIn(files)).path).toBe('cached');
+});

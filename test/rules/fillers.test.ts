@@ -295,3 +295,79 @@ it('in a whole program, a member for each user and a list with no reader are no 
     app.post('/d', (req) => redis.sadd('paid', req.body.orderId)); // => warning
   `,
   ));
+
+describe('a whole read is no warning', () => {
+  it("of one entity's cached rows, unless they are a history that only grows", () =>
+    expectFindings(
+      'unbounded-read',
+      `${IO}
+      app.get('/seen', async ({ userId }) => {
+        const known = await redis.smembers('seen:' + userId); // => warning
+        const rows = await prisma.view.findMany({ where: { userId } });
+        await redis.sadd('seen:' + userId, rows.map((row) => row.id));
+        await redis.expire('seen:' + userId, 600);
+      });
+      app.post('/seen', ({ userId, postId }) => redis.sadd('seen:' + userId, postId));
+      app.get('/friends', async ({ userId }) => {
+        const known = await redis.smembers('friends:' + userId); // => info
+        const rows = await prisma.friend.findMany({ where: { userId } });
+        await redis.sadd('friends:' + userId, rows.map((row) => row.id));
+        await redis.expire('friends:' + userId, 600);
+      });
+    `,
+    ));
+
+  it('of a key that a schedule finds by a pattern and deletes', () =>
+    expectFindings(
+      'unbounded-read',
+      `${IO}
+      app.post('/like', ({ postId, ip }) => redis.sadd('likes:' + postId, ip));
+      app.post('/view', ({ postId, ip }) => redis.sadd('views:' + postId, ip));
+      app.get('/likes', ({ postId }) => redis.smembers('likes:' + postId)); // => info
+      app.get('/views', ({ postId }) => redis.smembers('views:' + postId)); // => warning
+      //// nightly.ts
+      ${IO}
+      setInterval(async () => {
+        for (const key of await redis.keys('likes:*')) await redis.del(key);
+      }, 86_400_000);
+    `,
+    ));
+
+  it("of a day's key that expires, or of those who are connected", () =>
+    expectFindings(
+      'unbounded-read',
+      `${IO}
+      const today = () => new Date().toISOString().slice(0, 10);
+      app.post('/search', async ({ text }) => {
+        await redis.zincrby('searches:' + today(), 1, text);
+        await redis.expire('searches:' + today(), 86_400);
+      });
+      app.get('/searches', () => redis.zrange('searches:' + today(), 0, -1)); // => info
+      app.post('/join', ({ userId }) => redis.hset('online', userId, 1));
+      app.post('/leave', ({ userId }) => redis.hdel('online', userId));
+      app.get('/online', () => redis.hgetall('online')); // => info
+    `,
+    ));
+
+  it('in a script that then deletes what it has read', () =>
+    expectFindings(
+      'unbounded-read',
+      `${IO}
+      app.post('/use', ({ tokenId }) => redis.hincrby('usage', tokenId, 1));
+      app.get('/usage', () => redis.eval(\`
+        local all = redis.call('HGETALL', KEYS[1]) -- // => info
+        redis.call('DEL', KEYS[1])
+        return all\`, 1, 'usage'));
+    `,
+    ));
+});
+
+it('in a whole program, a DEL that no entry point leads to is no warning', () =>
+  expectFindings(
+    'blocking-delete',
+    `${IO}${"app.get('/a', () => redis.get('a'));".repeat(8)}
+    app.post('/bet', (req) => redis.sadd('bettors', req.body.userId));
+    app.post('/settle', () => redis.del('bettors')); // => warning
+    export const restart = () => redis.del('bettors'); // => info
+  `,
+  ));

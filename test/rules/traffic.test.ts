@@ -337,3 +337,14 @@ it('the counters of one function are one warning, and a limiter is none', () =>
     });
   `,
   ));
+
+it('does not warn of a KEYS that uncalled methods only hand down under its own name', () =>
+  expectFindings(
+    'keyspace-walk',
+    `${IO}
+    const driver = { keys: (pattern) => redis.keys(pattern) }; // => info
+    export class Store {
+      keys(pattern) { return driver.keys(pattern); }
+    }
+  `,
+  ));

@@ -1,12 +1,12 @@
 import { besideCall } from '../keymap/entries';
 import { commandIs } from '../knowledge/commands';
-import { isLockName } from '../knowledge/names';
-import { isSmallValueName } from '../knowledge/names';
+import { isLockName, isSmallValueName } from '../knowledge/names';
 import type { Call, KeyUse } from '../model/call';
 import { scopeOf } from '../model/key-pattern';
+import { fillOf } from './evidence/fill';
 import { ownedKeys, type OwnedKey } from './evidence/keys';
 import { sizeOf, weighedBySize } from './evidence/size';
-import { told, weighed, witnessOf } from './evidence/witness';
+import { isUntraced, told, weighed, witnessOf } from './evidence/witness';
 import { isCollection, unknownSize } from './evidence/wording';
 import type { Report, Rule, RuleContext } from './rule';
 
@@ -42,10 +42,19 @@ function judge(context: RuleContext, deletion: OwnedKey): Report | [] {
     const isLeftOver = besideCall(entry!.deletes, call).some(
       (use) => commandIs(use.call.command, 'transfer') && use.call.at.start > call.at.start,
     );
+    // A delete that no entry point leads to is mostly a reset, which keeps a slowly filled key small.
+    const isReset =
+      (!!witness.uncalled || isUntraced(context.keyMap, witness)) &&
+      !fillOf(context.keyMap, entry!).addsMany;
     const severity =
       size.kind === 'known'
         ? size.severity
-        : weighedBySize(isLeftOver ? 'info' : size.severity, size, witness, context.keyMap);
+        : weighedBySize(
+            isLeftOver || isReset ? 'info' : size.severity,
+            size,
+            witness,
+            context.keyMap,
+          );
     return { severity, at: call.at, key: glob, ...told(witness, say(size.subject), size.related) };
   }
   const isTyped = entry?.types.some(isCollection);

@@ -1,3 +1,4 @@
+import { besideCall } from '../keymap/entries';
 import { commandIs } from '../knowledge/commands';
 import type { Call } from '../model/call';
 import type { Severity } from '../model/finding';
@@ -97,7 +98,7 @@ function judge(context: RuleContext, read: OwnedKey): Report | undefined {
 
 function severityOf(
   context: RuleContext,
-  { call, key }: OwnedKey,
+  { call, key, entry }: OwnedKey,
   size: Size,
   witness: Witness,
 ): Severity {
@@ -111,9 +112,10 @@ function severityOf(
   const isAside = isAtLeast(witness.runner, 'route') && witness.path !== 'always';
   if (size.kind === 'big') return isAside && !isWasted ? 'info' : 'warning';
   // A script that goes through it all holds the server for much longer than the read does.
-  if (isShared) return isWasted || (call.form === 'lua' && !isAside) ? 'warning' : 'info';
+  const isWorkedThrough = call.form === 'lua' && besideCall(entry!.deletes, call).length === 0;
+  if (isShared) return isWasted || (isWorkedThrough && !isAside) ? 'warning' : 'info';
   const isRepeated =
     (size.holdsCrowd && witness.runner === 'timer' && !isAside) ||
-    (size.holdsRows && isAtLeast(witness.runner, 'route'));
+    (size.holdsHistory && isAtLeast(witness.runner, 'route'));
   return isRepeated && !isMainDatabase(context.keyMap) ? 'warning' : 'info';
 }

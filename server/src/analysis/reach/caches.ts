@@ -31,6 +31,11 @@ function isAged({ test }: Guard): boolean {
   return involves(test, (part) => part.kind === 'binary' && /^[<>]/.test(part.operator));
 }
 
+/** `if (!names) names = await load()` */
+function awaitsResultOf(site: CallSite, { test }: Guard): boolean {
+  return involves(test, (part) => part === site);
+}
+
 /** `const hit = this.local.get(key); if (hit.until > now) return hit.value`, whoever fills the map. */
 function isFreshEntry(hit: Hit): boolean {
   const isLookUp = (part: Expr): boolean =>
@@ -64,7 +69,7 @@ function isBehindOwnStore(site: CallSite, guards: Guard[], hits: Hit[]): boolean
   const checks = [...guards, ...aroundHits].filter(({ test }) => readsStored(test));
   return (
     checks.length > 0 &&
-    (checks.some(isAged) ||
+    (checks.some((check) => isAged(check) || awaitsResultOf(site, check)) ||
       [host, site.fn!].some(({ returns }) =>
         returns.some(({ value }) => involves(value, isStored)),
       ))

@@ -29,7 +29,7 @@ export function exportedAs(ev: Evaluator, at: Span, name: string): Entry | undef
     for (const { file: pattern, trigger, unlessImported } of exportsNamed(alias)) {
       const match = pattern.exec(file);
       if (!match || (unlessImported && isImported(ev, module))) continue;
-      const method = /^[A-Z]+$/.test(alias) ? alias : undefined;
+      const method = /^[A-Z]+$/.test(alias) ? alias : match[2]?.toUpperCase();
       return trigger === 'route'
         ? route(ev, at, { path: match[1] ?? '/', method })
         : plain(trigger, at);

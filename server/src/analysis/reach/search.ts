@@ -195,8 +195,9 @@ class Search {
   }
 
   /** `keys(pattern) { return client.keys(pattern); }` */
-  private isForwardedBy({ name = '' }: Fn, { distance }: Step): boolean {
-    return distance === 0 && commandOfMethod(name)?.[0] === this.goal.command;
+  private isForwardedBy({ name = '' }: Fn, { distance, site }: Step): boolean {
+    const isPassedOn = distance === 0 || site.name === name;
+    return isPassedOn && commandOfMethod(name)?.[0] === this.goal.command;
   }
 
   private follow(from: Fn | CallSite, ways: Way[], step: Step): void {
@@ -321,7 +322,7 @@ function pollingLoop({ site, ownsLoop }: Step): Loop | undefined {
   let isOwn = ownsLoop;
   for (let loop = site.loop; loop; loop = loop.parent) {
     if (!loop.openEnded) continue;
-    if (loop.pause && !isOwn) return loop;
+    if (loop.pause && !loop.hasDeadline && !isOwn) return loop;
     isOwn = false;
   }
   return undefined;

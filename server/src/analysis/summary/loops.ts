@@ -35,10 +35,10 @@ export function loop(b: Builder, node: ts.IterationStatement): void {
     over,
     parent,
   };
-  if (ts.isWhileStatement(node)) expression(b, node.expression);
+  if (ts.isWhileStatement(node)) noteCondition(b, node.expression);
   if (ts.isForStatement(node) && !isCounted && node.condition) expression(b, node.condition);
   statement(b, node.statement);
-  if (ts.isDoStatement(node)) expression(b, node.expression);
+  if (ts.isDoStatement(node)) noteCondition(b, node.expression);
   if (ts.isForStatement(node) && !isCounted && node.incrementor) expression(b, node.incrementor);
   b.loop = parent;
   b.guard = guard;
@@ -46,6 +46,11 @@ export function loop(b: Builder, node: ts.IterationStatement): void {
     head.values.push(b.versionOf(slot));
     b.advance(slot, head);
   }
+}
+
+function noteCondition(b: Builder, condition: ts.Expression): void {
+  const isClock = (part: Expr): boolean => part.kind === 'call' && part.name === 'now';
+  b.loop!.hasDeadline = involves(expression(b, condition), isClock);
 }
 
 /** `if (done >= limit) break` leaves the rest of the loop's list unused. */

@@ -225,6 +225,8 @@ export interface Guard {
 export interface Loop extends Span {
   /** It runs until a condition changes, not over a known list. */
   openEnded: boolean;
+  /** Its condition looks at the clock, so it waits for one thing and gives up. */
+  hasDeadline?: boolean;
   sleeps: boolean;
   /** The call that waits between its rounds. */
   pause?: CallSite;

@@ -1,5 +1,6 @@
 // What the caches share: the id of a cached read, and the writes that evict it.
 import { ts } from 'ts-morph';
+import { sweepsOf } from '../../keymap/walks';
 import { commandIs } from '../../knowledge/commands';
 import type { Call, KeyUse } from '../../model/call';
 import type { KeyEntry, KeyMap } from '../../model/key-map';
@@ -26,9 +27,9 @@ import { callsAt, senderOf } from '../editing/wrappers';
 import { attempt, refuse } from '../fix';
 import type { Helper } from '../helpers/link';
 import { isHelperCall } from '../helpers/new-modules';
-import { changesContent, deletesBeside, isStringWrite, typeOf } from './facts';
+import { changesContent, isStringWrite, typeOf } from './facts';
 import { requireStaleIsSafe } from './stale-reads';
-import { possibleChanges, soleEntryOf, walksOver } from './uses';
+import { possibleChanges, soleEntryOf } from './uses';
 
 const PRIMITIVE =
   ts.TypeFlags.StringLike |
@@ -67,7 +68,7 @@ export function cacheableRead(draft: Draft, call: Call): CachedRead {
 
 /** Keys that are deleted by a pattern have no write that could evict them. */
 function requireNoSweep(keyMap: KeyMap, entry: KeyEntry): void {
-  const sweep = walksOver(keyMap, entry).find((walk) => deletesBeside(keyMap, walk));
+  const [sweep] = sweepsOf(keyMap, entry);
   if (sweep)
     refuse(`${theCall(sweep)} finds the key for deletion, which a copy in the process would miss.`);
 }

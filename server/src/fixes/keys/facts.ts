@@ -1,5 +1,4 @@
 // What the key map says about a key, as far as the choice of a remedy goes. It reads no syntax.
-import { inSameFunction } from '../../keymap/entries';
 import { commandIs, commandInfo, writesIfAbsent } from '../../knowledge/commands';
 import { isAccessKeyName, isHeldKeyName } from '../../knowledge/names';
 import type { Call } from '../../model/call';
@@ -43,13 +42,6 @@ export function takesSeveralKeys({ keys }: Call): boolean {
 
 export function entriesOf(call: Call, keyMap: KeyMap): KeyEntry[] {
   return [...new Set(call.keys.flatMap((key) => keyMap.entryOf(call, key) ?? []))];
-}
-
-/** Whether the function that holds a call also deletes keys, itself or through another. */
-export function deletesBeside(keyMap: KeyMap, call: Call): boolean {
-  return keyMap
-    .callsIn(call.at.file)
-    .some((other) => commandIs(other.command, 'deletes') && inSameFunction(other, call));
 }
 
 export const callsOf = perObject((entry: KeyEntry): Call[] => [

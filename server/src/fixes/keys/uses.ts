@@ -1,12 +1,12 @@
 // Finding every use of a key, or the reason why that cannot be promised.
 import { globsOverlap } from '../../keymap/globs';
+import { walksOver } from '../../keymap/walks';
 import { commandIs } from '../../knowledge/commands';
 import { hashTag } from '../../knowledge/slots';
-import type { Call, KeyUse } from '../../model/call';
-import { perObject, perPair } from '../../model/collections';
+import type { Call } from '../../model/call';
+import { perPair } from '../../model/collections';
 import { isHelperFile } from '../../model/helpers';
 import type { KeyEntry, KeyMap } from '../../model/key-map';
-import { isTelling } from '../../model/key-pattern';
 import { cite } from '../../model/location';
 import type { Draft } from '../editing/draft';
 import { theCall } from '../editing/site';
@@ -90,26 +90,6 @@ export function requireSpreadable(keyMap: KeyMap, entry: KeyEntry, suffix: strin
   if (walk) refuse(`${theCall(walk)} would also find the new keys.`);
 }
 
-/**
- * Each KEYS or SCAN that may find a key, with or without its client's prefix. A walk over all keys
- * is not after this one.
- */
-export function walksOver(keyMap: KeyMap, entry: KeyEntry, ending = ''): Call[] {
-  const names = [entry.pattern.glob + ending, fullName(entry) + ending];
-  const finds = ({ access, pattern: { glob } }: KeyUse): boolean =>
-    access === 'walk' &&
-    isTelling(glob) &&
-    names.some((name) => globsOverlap(glob.replace(/\?|\[.*?\]/g, '*'), name));
-  return walksOf(keyMap).filter(({ keys }) => keys.some(finds));
-}
-
 function fullName({ prefix, pattern }: KeyEntry): string {
   return (prefix?.glob ?? '') + pattern.glob;
 }
-
-const walksOf = perObject((keyMap: KeyMap) =>
-  keyMap.calls.filter(
-    ({ role, fileRole, keys }) =>
-      role === 'owner' && fileRole !== 'test' && keys.some(({ access }) => access === 'walk'),
-  ),
-);

@@ -1,3 +1,4 @@
+import { deletesBeside } from '../../keymap/walks';
 import { commandIs } from '../../knowledge/commands';
 import type { Call } from '../../model/call';
 import { perPair } from '../../model/collections';
@@ -23,7 +24,7 @@ import { deleteByPage } from '../editing/sweeps';
 import { atSenders } from '../editing/wrappers';
 import { callsWhere, type Fix, Harm, isLive, isPressing, refuse } from '../fix';
 import { keepNewcomers } from '../keys/drains';
-import { deletesBeside, mayReadAll } from '../keys/facts';
+import { mayReadAll } from '../keys/facts';
 import { dropBounds, rangeOf } from '../keys/ranges';
 import { possibleChanges, soleEntryOf } from '../keys/uses';
 

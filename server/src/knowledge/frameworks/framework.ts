@@ -31,7 +31,7 @@ export interface Methods {
 
 /** Exports that a framework calls because of where their file is. `''` is the file's own code. */
 export interface Exports {
-  /** The first group, if there is one, is the route. */
+  /** The first group, if there is one, is the route, and the second its method. */
   file: RegExp;
   names: string;
   trigger: Trigger;

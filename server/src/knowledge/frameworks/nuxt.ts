@@ -4,7 +4,11 @@ import type { Framework } from './framework';
 export const nuxt: Framework = {
   exports: [
     { file: /\/server\/middleware\/[^/]+$/, names: 'default', trigger: 'global' },
-    { file: /\/server(\/(?:api|routes)\/.*)\.[jt]s$/, names: 'default', trigger: 'route' },
+    {
+      file: /\/server(?:\/routes|(?=\/api\/))(\/.*?)(?:\.(get|post|put|patch|delete))?\.[jt]s$/,
+      names: 'default',
+      trigger: 'route',
+    },
   ],
   registrations: [
     { calls: 'defineNitroPlugin', trigger: 'start-up' },

@@ -43,7 +43,7 @@ export const isAppName = wholeName('app application server fastify');
 /** A segment of a route or a file's path that is for operators, and not for users. */
 export const isOperatorAreaName = either(
   isStaffName,
-  wholeName('internal debug ops maintenance moderation testing dev'),
+  wholeName('internal debug ops maintenance moderation test testing dev'),
 );
 
 export const isProbeName = wholeName(

@@ -90,6 +90,9 @@ export const isClearAllName = firstWord(
 /** A key whose members wait to be dealt with. */
 export const isBacklogName = anyWord('queues? pending backlog dirty outbox buffer');
 
+/** A key that lists who is connected now. */
+export const isPresenceName = anyWord('conns? connections? connected sockets? online presence');
+
 /** A key that lists the records of some kind. */
 export const isIndexName = lastWord('index idx');
 

@@ -1,7 +1,8 @@
 // What takes members out of a collection, and how far that can be trusted to keep it small.
 import { besideCall } from '../../keymap/entries';
+import { sweepsOf } from '../../keymap/walks';
 import { commandIs } from '../../knowledge/commands';
-import { isBacklogName, isClearAllName, isCrowdName } from '../../knowledge/names';
+import { isBacklogName, isClearAllName, isCrowdName, isPresenceName } from '../../knowledge/names';
 import type { Call } from '../../model/call';
 import { perObject, perPair } from '../../model/collections';
 import type { KeyEntry, KeyMap, Use } from '../../model/key-map';
@@ -37,12 +38,14 @@ export const shrinkingOf = perPair((entry: KeyEntry, keyMap: KeyMap): Shrinking 
     entry.uses.some(({ call }) => runsScript(call)) &&
     !entry.uses.some(({ call }) => call.form === 'lua');
   const isRun = (use: Use): boolean => !/^(?:staff|probe)$/.test(witnessOf(keyMap, use).runner);
-  if (isInOpaqueScript || removers.some(isRun)) return 'bounded';
+  const sweeps = sweepsOf(keyMap, entry);
+  const isSwept = sweeps.some((call) => isBackground(witnessOf(keyMap, { call }).runner));
+  if (isInOpaqueScript || isSwept || removers.some(isRun)) return 'bounded';
   if (expiries.length > 0)
     return expiries.every((use) => isRenewed(entry, use)) ? 'renewed' : 'bounded';
   if (removers.length > 0) return 'by-staff';
   if (mayBeRemovedUnseen(entry, keyMap)) return 'unsure';
-  return entry.deletes.length > 0 ? 'cleared' : 'never';
+  return entry.deletes.length + sweeps.length > 0 ? 'cleared' : 'never';
 });
 
 /** A key for each day ends when the day does, however often its expiry is set. */
@@ -137,7 +140,11 @@ export const isConsumed = perObject(({ readers }: KeyEntry): boolean =>
  * Whether old members are dropped, so that it holds only what is current. That members can also leave
  * as they came counts for less: not for people, and not for a hash, whose values make it heavy.
  */
-export const isWindow = perPair(({ removals, writers }: KeyEntry, keyMap: KeyMap): boolean => {
+export const isWindow = perPair((entry: KeyEntry, keyMap: KeyMap): boolean => {
+  const { pattern, removals, writers, expiries } = entry;
+  const isForPeriod = holesOf(pattern).some(({ kind }) => kind === 'time');
+  if (isForPeriod && expiries.length > 0) return true;
+  if (removals.length > 0 && isPresenceName(pattern.glob)) return true;
   const holdsPeople = writers.some(({ call }) => isCrowdName(call.members?.name ?? ''));
   return removals.some((use) => {
     const { type } = use.key;

@@ -25,8 +25,8 @@ export interface Fill {
   isReplaced: boolean;
   /** Some call adds many at a time, at once or in a loop. */
   addsMany?: boolean;
-  /** It is given all the rows of a query, or a whole list when it is found missing. */
-  holdsRows?: boolean;
+  /** It is loaded with all the rows of a query, and then gains more one by one and loses none. */
+  holdsHistory?: boolean;
   /** The call that limits its size the most. */
   cap?: Use;
 }
@@ -49,10 +49,15 @@ const fillsOf = perPair((entry: KeyEntry, keyMap: KeyMap): Map<string | undefine
       ({ call: { items, witness } }) =>
         !!items && (items.source === 'query' || witness?.path === 'seldom'),
     );
+    const holdsHistory =
+      holdsRows && entry.removals.length === 0 && adders.some(({ call }) => !call.members!.bulk);
     const [cap] = entry.caps
       .filter(({ key }) => !type || key.type === type)
       .sort((a, b) => (a.call.size ?? 0) - (b.call.size ?? 0));
-    return [type, { adders, isByCrowd: !!own[0]?.isCrowd, isReplaced, addsMany, holdsRows, cap }];
+    return [
+      type,
+      { adders, isByCrowd: !!own[0]?.isCrowd, isReplaced, addsMany, holdsHistory, cap },
+    ];
   });
   return new Map(fills);
 });

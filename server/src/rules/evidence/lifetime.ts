@@ -1,7 +1,7 @@
 // Whether anything ends the keys of a pattern.
 import { commandIs } from '../../knowledge/commands';
 import { functionOf } from '../../keymap/entries';
-import { globsOverlap } from '../../keymap/globs';
+import { walksOver } from '../../keymap/walks';
 import type { Call } from '../../model/call';
 import { groupBy, perObject, perPair } from '../../model/collections';
 import type { KeyEntry, KeyMap, Use } from '../../model/key-map';
@@ -23,9 +23,9 @@ export const keysEnd = perPair((entry: KeyEntry, keyMap: KeyMap): Ending => {
     other.writers.length === 0 || other.types.some((type) => entry.types.includes(type));
   if (ends(entry) || keyMap.overlapping(entry).some((other) => mayBeSame(other) && ends(other)))
     return 'yes';
-  const isSwept = sweepsOf(keyMap).some((glob) => globsOverlap(glob, entry.pattern.glob));
+  // What KEYS or SCAN finds, their callers often delete.
   if (
-    isSwept ||
+    walksOver(keyMap, entry).length > 0 ||
     deletesStoredNames(keyMap) ||
     entry.writers.some(({ call }) => mayExpireUnseen(call, keyMap))
   )
@@ -42,13 +42,6 @@ const deletesStoredNames = perObject(({ calls }: KeyMap): boolean =>
       keys.some(({ access, pattern }) => access === 'delete' && !isTelling(pattern.glob)),
   ),
 );
-
-/** What KEYS and SCAN look for. Their callers often delete it. */
-const sweepsOf = perObject(({ calls }: KeyMap): string[] => {
-  const keys = calls.flatMap((call) => (call.fileRole === 'test' ? [] : call.keys));
-  const globs = keys.filter(({ access }) => access === 'walk').map(({ pattern }) => pattern.glob);
-  return [...new Set(globs)].filter(isTelling);
-});
 
 export const callsByFunction = perObject((calls: readonly Call[]) => groupBy(calls, functionOf));
 const callsByStart = perObject((calls: readonly Call[]) => groupBy(calls, ({ at }) => at.start));

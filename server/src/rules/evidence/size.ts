@@ -30,7 +30,7 @@ export interface Size {
   /** The key, and what is known of it: "`plays`, which gains a field per `id` (a.ts:4)". */
   subject: string;
   related: Related[];
-  holdsRows?: boolean;
+  holdsHistory?: boolean;
   /** Its members are people or events. */
   holdsCrowd?: boolean;
   /** The adding call shows that they are many, whoever runs it, and none is taken out. */
@@ -92,7 +92,7 @@ export function sizeOf(
   if (isDeclared(config, 'bounded', entry)) return 'harmless';
   if (entry.types.length > 0 && !entry.types.some(isCollection)) return 'harmless';
 
-  const { adders, isByCrowd, isReplaced, addsMany, holdsRows, cap } = fillOf(
+  const { adders, isByCrowd, isReplaced, addsMany, holdsHistory, cap } = fillOf(
     keyMap,
     entry,
     key.type,
@@ -116,7 +116,7 @@ export function sizeOf(
     subject: `${name}, which ${growth}`,
     related: relatedTo(adders, 'This call fills it.'),
     holdsCrowd: takesRepeats(first.key.type) || isCrowdName(first.call.members!.name ?? ''),
-    holdsRows,
+    holdsHistory,
     isPlainlyMany: entry.removals.length === 0 && addsPlainlyMany(first),
     isSharedByUsers: entry.removals.length === 0 && isSharedByUsers(entry, first),
   };
