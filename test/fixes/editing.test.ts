@@ -283,3 +283,14 @@ it('finds the comments in a stretch, and none inside its literals', () => {
   );
   expect(comments).toEqual(['/* one */', '/* two */', '// three']);
 });
+
+it('names a cached key by the constant that the code already has', async () => {
+  const project = new Project({
+    'app.ts': `${IMPORT}const BANNER = 'site:banner';
+export const banner = () => redis.get(BANNER); // here
+export const change = (text: string) => redis.set(BANNER, text);\n`,
+  });
+  await project.fix('local-cache');
+  expect(project.read('app.ts')).toContain("cachedLocally([BANNER, 'banner']");
+  expect(project.read('app.ts')).toContain('evicting(BANNER, redis.set(BANNER, text))');
+});

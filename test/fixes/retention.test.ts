@@ -183,17 +183,26 @@ it('sets no default that every job overrides', async () => {
   expect(project.read('app.ts')).toContain('defaultJobOptions: { removeOnFail: 5000 }');
 });
 
-it.each([
-  ['^5.0.0', 'removeOnComplete: { age: 7 * 24 * 60 * 60 }'],
-  ['^1.40.0', 'removeOnComplete: 1000'],
-])('where jobs are looked up by id, BullMQ %s gets %s', async (bullmq, limit) => {
-  const project = projectOf(
-    program("new Queue('a')", 'export const status = (id: string) => queue.getJob(id);'),
-  );
-  project.write('package.json', JSON.stringify({ dependencies: { bullmq } }));
-  await project.fix('set-retention', 'const queue = new Queue');
-  fixed.push(project);
-  expect(project.read('app.ts')).toContain(limit);
+describe('where jobs are looked up by id', () => {
+  function lookingUp(bullmq) {
+    const project = projectOf(
+      program("new Queue('a')", 'export const status = (id: string) => queue.getJob(id);'),
+    );
+    project.write('package.json', JSON.stringify({ dependencies: { bullmq } }));
+    return project;
+  }
+
+  it('keeps them by age', async () => {
+    const project = lookingUp('^5.0.0');
+    await project.fix('set-retention', 'const queue = new Queue');
+    fixed.push(project);
+    expect(project.read('app.ts')).toContain('removeOnComplete: { age: 7 * 24 * 60 * 60 }');
+  });
+
+  it('refuses a version that cannot', async () => {
+    const offer = await lookingUp('^1.40.0').offer('set-retention', 'const queue = new Queue');
+    expect(offer.refusal).toMatch(/cannot keep them by age/);
+  });
 });
 
 it("in NestJS, adds to a queue's options only if that drops none of the root's", async () => {

@@ -16,6 +16,21 @@ async function fixed(code: string, target?) {
   return project.read('app.ts');
 }
 
+it.each([
+  ["'shop:'", "'a:*'", true],
+  ["'shop:'", "'shop:a:*'", false],
+  ["process.env.SITE + ':data:'", "'a:*'", true],
+  ["process.env.SITE + ':data:'", "process.env.SITE + ':data:a:*'", false],
+])('with the prefix %s, KEYS %s is refused: %s', async (prefix, pattern, isRefused) => {
+  const project = new Project({
+    'app.ts': `import Redis from 'ioredis';
+const redis = new Redis({ keyPrefix: ${prefix} });
+export const all = () => redis.keys(${pattern}); // here\n`,
+  });
+  const { refusal = '' } = await project.offer('scan');
+  expect(refusal.includes("lacks the client's prefix")).toBe(isRefused);
+});
+
 describe('KEYS that feeds a DEL', () => {
   const clearing = (rest: string) =>
     `export async function clear() {\n  const keys = await redis.keys('a:*'); // here\n  ${rest}\n}\n`;

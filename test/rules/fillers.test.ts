@@ -349,6 +349,18 @@ describe('a whole read is no warning', () => {
     `,
     ));
 
+  it('of a list that only a script filters and writes back', () =>
+    expectFindings(
+      'unbounded-read',
+      `${IO}
+      app.get('/waiting', () => redis.lrange('line', 0, -1)); // => info
+      app.post('/thin', () => redis.eval(\`
+        local all = redis.call('LRANGE', KEYS[1], 0, -1) -- // => info
+        redis.call('DEL', KEYS[1])
+        redis.call('RPUSH', KEYS[1], unpack(all, 2))\`, 1, 'line'));
+    `,
+    ));
+
   it('in a script that then deletes what it has read', () =>
     expectFindings(
       'unbounded-read',

@@ -348,3 +348,38 @@ it('does not warn of a KEYS that uncalled methods only hand down under its own n
     }
   `,
   ));
+
+it('warns of a KEYS once, and not again where it is retried', () =>
+  expectFindings(
+    'keyspace-walk',
+    `${IO}
+    app.get('/phones', async () => {
+      try {
+        return await redis.keys('phone:*'); // => warning
+      } catch {
+        return redis.keys('phone:*'); // => info
+      }
+    });
+  `,
+  ));
+
+it('takes a post of settings, and a job named for cleaning, for occasional', () =>
+  expectFindings(
+    'keyspace-walk',
+    `${IO}
+    app.post('/site/settings', () => redis.keys('page:*')); // => info
+    app.get('/site/settings', () => redis.keys('page:*')); // => warning
+    @Processor('clean') class CleanStore { process() { return redis.keys('a:*'); } } // => info
+    @Processor('send') class SendMail { process() { return redis.keys('a:*'); } } // => warning
+  `,
+  ));
+
+it('takes a flag that asks for a flush for a branch, though it names Redis', () =>
+  expectFindings(
+    'intrusive-command',
+    `${IO}
+    app.post('/run', async ({ body }) => {
+      if (body.clear_redis) await redis.flushall(); // => info
+    });
+  `,
+  ));

@@ -1,6 +1,7 @@
+import { functionOf } from '../keymap/entries';
 import { isCrowdName, isEditName, isKeyName, isKindName } from '../knowledge/names';
 import type { Call } from '../model/call';
-import { perObject } from '../model/collections';
+import { groupBy, perObject } from '../model/collections';
 import type { Severity } from '../model/finding';
 import type { KeyMap } from '../model/key-map';
 import { holesOf, isTelling, type Hole } from '../model/key-pattern';
@@ -85,12 +86,28 @@ function isForEntity({ keys }: Call): boolean {
   return keys.some(({ pattern }) => holesOf(pattern).some(isEntity));
 }
 
+const keysByFunction = perObject((calls: readonly Call[]) =>
+  groupBy(
+    calls.filter(({ command }) => command === 'KEYS'),
+    functionOf,
+  ),
+);
+
+/** The function's first attempt has the warning. */
+function isRetry(keyMap: KeyMap, call: Call): boolean {
+  const [first] = keysByFunction(keyMap.callsIn(call.at.file)).get(functionOf(call))!;
+  return (
+    first.at.start < call.at.start && first.keys[0]?.pattern.glob === call.keys[0]?.pattern.glob
+  );
+}
+
 /** A health check runs every few seconds, so it counts here. */
 function judgeKeys(call: Call, witness: Witness, keyMap: KeyMap): Verdict {
   if (!call.namesCommand) return undefined;
   const { runner, uncalled, path, periodMs = 0 } = witness;
   const isRare =
     path === 'cached' ||
+    (path === 'seldom' && isRetry(keyMap, call)) ||
     periodMs > SELDOM_MS ||
     (witness.isOccasional && (runner !== 'unknown' || !!witness.endsIn)) ||
     (isUntraced(keyMap, witness) && !isInLibrary(keyMap, witness));

@@ -65,7 +65,9 @@ export function route(
 /** Whether an entry point is for a seldom action, by its route or by the function that holds `first`. */
 export function looksOccasional({ runner, route = '' }: Entry, first: CallSite): boolean {
   const [method, ...segments] = route.split(/[ /]+/).filter((part) => !/^[:[{]/.test(part));
-  const names = [method, segments.at(-1), hostOf(first.fn)?.name];
+  const [last, host] = [segments.at(-1), hostOf(first.fn)];
+  const job = runner === 'job' ? host?.memberOf?.name : undefined;
+  const names = [method, last, last && `${method} ${last}`, host?.name, job];
   return !isAtLeast(runner, 'timer') && names.some((name) => !!name && isOccasionalName(name));
 }
 

@@ -21,7 +21,7 @@ import {
   withCatch,
 } from '../editing/scope';
 import { directSite, passAsArgument, type Spot, spotOf, theCall } from '../editing/site';
-import { find, unwrapped } from '../editing/source';
+import { constantOf, find, unwrapped } from '../editing/source';
 import { quoted, styleOf } from '../editing/style';
 import { callsAt, senderOf } from '../editing/wrappers';
 import { attempt, refuse } from '../fix';
@@ -60,7 +60,7 @@ export function cacheableRead(draft: Draft, call: Call): CachedRead {
   const callee = unwrapped(spot.node.expression);
   const holder = ts.isPropertyAccessExpression(callee) ? callee.expression : undefined;
   if (holder) inCallback(spot, holder, 'client');
-  const parts = [nameOf(entry), readNameOf(spot, entry)].map((text) => quoted(text, spot.style));
+  const parts = [nameAt(spot, entry), quoted(readNameOf(spot, entry), spot.style)];
   const id = `[${[...parts, ...spot.args.flatMap((argument) => idPart(spot, argument))].join(', ')}]`;
   const varyingClient = holder && mayVary(holder) ? repeatable(spot, holder, 'client') : undefined;
   return { spot, entry, id, varyingClient, writes: possibleChanges(keyMap, entry) };
@@ -132,6 +132,25 @@ function nameOf({ pattern }: KeyEntry): string {
   return pattern.glob.replace(/^[*:]+/, '');
 }
 
+/** The key's name as code: the constant that the call itself passes, if that holds just the name. */
+function nameAt({ call, args, source }: Spot, entry: KeyEntry): string {
+  const name = nameOf(entry);
+  const holdsName = (argument: ts.Expression): boolean => {
+    const declaration = ts.isIdentifier(argument) && declarationOf(argument);
+    if (declaration && ts.isVariableDeclaration(declaration))
+      return isFixed(argument) && constantOf(declaration.initializer) === name;
+    return (
+      call.form === 'method' &&
+      !call.batch &&
+      argument === args[0] &&
+      exactName(call.keys[0].pattern) === name &&
+      /^[\w$.]+$/.test(argument.getText()) &&
+      variablesIn(argument).every(isFixed)
+    );
+  };
+  return args.find(holdsName)?.getText() ?? quoted(name, styleOf(source));
+}
+
 /** The name of the function around the read, numbered if another read of the key has taken it. */
 function readNameOf({ draft, call }: Spot, entry: KeyEntry): string {
   const wanted = call.within?.name.split('.').at(-1) || call.command.toLowerCase();
@@ -141,7 +160,7 @@ function readNameOf({ draft, call }: Spot, entry: KeyEntry): string {
     .filter((text) => text.includes('-cache'));
   for (let count = 1; ; count++) {
     const name = count === 1 ? wanted : `${wanted} ${count}`;
-    if (!texts.some((text) => [`', '${name}'`, `", "${name}"`].some((part) => text.includes(part))))
+    if (!texts.some((text) => [`, '${name}'`, `, "${name}"`].some((part) => text.includes(part))))
       return name;
   }
 }
@@ -225,7 +244,7 @@ export function evictOnWrites(
           write.client.dialect === call.client.dialect &&
           directSite(draft, write).receiver;
         const announces = client && isSteady(own, client);
-        const name = quoted(nameOf(entry), styleOf(own.source));
+        const name = nameAt(own, entry);
         const callee = draft.use(own.source, helper, announces ? announcer : 'evicting');
         passAsArgument(draft, node, callee, announces ? [client.getText(), name] : [name]);
       }

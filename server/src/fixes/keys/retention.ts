@@ -10,7 +10,7 @@ import { filesWith } from '../editing/references';
 import { nameFrom } from '../editing/reuse';
 import { variablesIn } from '../editing/scope';
 import { find, nodeAt, sourceOf } from '../editing/source';
-import { refuse } from '../fix';
+import { Harm, refuse } from '../fix';
 
 /** Enough to look into what happened lately, and to await a job's result. */
 export const LIMITS = [
@@ -71,12 +71,18 @@ function keepsByAge({ analysis, options }: Draft, users: Call[]): boolean {
     : ['bull', 4010];
   const range = packageOf(analysis, at.file)?.manifest.dependencies?.[name];
   const [, major, minor] = /(\d+)\.(\d+)/.exec(range ?? '') ?? [];
-  if (options.isTrial || !(1000 * Number(major) + Number(minor) >= least)) return false;
+  const version = 1000 * Number(major) + Number(minor);
+  if (!version || (options.isTrial && version >= least)) return false;
   const isNear = (file: string): boolean =>
     users.some((user) => user.at.file === file) || importsOf(analysis, file).includes(at.file);
-  return ['.getJob(', 'Job.fromId(']
+  const isLookedUp = ['.getJob(', 'Job.fromId(']
     .flatMap((lookUp) => filesWith(analysis, lookUp))
     .some((file) => analysis.roleOf(file) === 'application' && isNear(file));
+  if (isLookedUp && version < least)
+    throw new Harm(
+      'Jobs are looked up by id, and this version cannot keep them by age. Call `clean()` on a schedule.',
+    );
+  return isLookedUp;
 }
 
 /** A limit trims the whole queue, so one that another producer has chosen must be kept to. */

@@ -60,7 +60,7 @@ export const replicateKey: Fix<Call> = {
       const count = changes.find(({ command }) => commandIs(command, 'increment'));
       if (count)
         refuse(
-          `\`${entry.pattern.glob}\` is a counter (${cite(count.at)}), so its copies would never stay valid.`,
+          `The ${count.command} at ${cite(count.at)} may count in \`${entry.pattern.glob}\`, and copies of a counter never stay valid.`,
         );
       requireSpreadable(analysis.keyMap, entry, 'copy');
       for (const write of changes) {

@@ -1,6 +1,7 @@
+import { globsOverlap } from '../../keymap/globs';
 import { deletesBeside } from '../../keymap/walks';
 import { commandIs } from '../../knowledge/commands';
-import type { Call } from '../../model/call';
+import type { Call, KeyUse } from '../../model/call';
 import { perPair } from '../../model/collections';
 import type { KeyEntry, KeyMap } from '../../model/key-map';
 import { holesOf } from '../../model/key-pattern';
@@ -81,6 +82,7 @@ export const scan: Fix<Call> = {
   rewrite(call, draft) {
     if (call.command === 'SCAN') return resizePages(call, draft);
     requireTimeToPage(call);
+    requireMatches(call);
     keepNewcomers(draft, call);
     const rewrite = (sender: Call): void =>
       page(clientSite(draft, sender, { optional: true }), call);
@@ -114,6 +116,18 @@ function needsIndex(call: Call, keyMap: KeyMap): boolean {
 function requireTimeToPage({ command, witness }: Call): void {
   if (command === 'KEYS' && witness?.runner === 'timer' && (witness.periodMs ?? 0) < MIN_PERIOD_MS)
     throw new Harm('A timer runs it, so scans could pile up. Keep the names in a set instead.');
+}
+
+/** The client adds its prefix to keys but not to patterns. Paging would only find nothing more slowly. */
+function requireMatches({ command, keys, client: { prefix } }: Call): void {
+  if (command !== 'KEYS' || !prefix || keys.length === 0) return;
+  const [head, ...rest] = prefix.glob.split('*');
+  const mayHavePrefix = ({ pattern: { glob } }: KeyUse): boolean =>
+    head ? globsOverlap(glob, `${head}*`) : /^[*?[]/.test(glob) || glob.includes(rest[0] ?? '');
+  if (!keys.some(mayHavePrefix))
+    throw new Harm(
+      `The pattern lacks the client's prefix \`${prefix.glob}\`, so it finds none of that client's keys.`,
+    );
 }
 
 function resizePages(call: Call, draft: Draft): void {

@@ -26,8 +26,11 @@ export const isSecretName = either(
 );
 
 /** What most requests have, so that a test for it leaves out few of them. */
-export const isUsuallyPresentName = anyWord(
-  'user session token authorization authenticated logged-in redis client ready connected enabled?',
+export const isUsuallyPresentName = unless(
+  anyWord(
+    'user session token authorization authenticated logged-in redis client ready connected enabled?',
+  ),
+  anyWord('clear flush reset delete force'),
 );
 
 export const isRouterName = either(
@@ -87,7 +90,7 @@ export const isOccasionalName = either(
   isRareActionName,
   firstWord(ENDINGS),
   lastWord(ENDINGS),
-  both(firstWord('save set update change'), lastWord('config settings preferences')),
+  both(firstWord('save set update change post put patch'), lastWord('config settings preferences')),
 );
 
 const EDITS = 'delete remove patch put update upsert edit';

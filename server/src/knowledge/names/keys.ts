@@ -78,7 +78,7 @@ export const isCrowdName = either(
 /** A key that operators fill. */
 export const isConfigurationName = anyWord(
   `plugins? categor(?:y|ies|ization) settings configs? rules roles relays schema migrations? cron locales
-  themes (?:white|allow)-list navigation templates? gateways? webhooks? workers servers nodes instances
+  themes (?:white|allow)-list navigation templates? gateways? webhooks? workers servers services nodes instances
   admins moderators`,
 );
 

@@ -107,5 +107,9 @@ function replaces(entry: KeyEntry, { call }: Use): boolean {
   const isCleared = deletes.some(
     (use) => use.call.at.start < call.at.start || use.call.command.startsWith('RENAME'),
   );
-  return isCleared && !besideCall(entry.readers, call).some((use) => use.call.extent === 'whole');
+  // Code that reads all and writes it back may add to it. A script that does so is a filter.
+  const isExtended =
+    call.form !== 'lua' &&
+    besideCall(entry.readers, call).some((use) => use.call.extent === 'whole');
+  return isCleared && !isExtended;
 }
