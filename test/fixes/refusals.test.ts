@@ -18,6 +18,15 @@ const CASES: Case[] = [
     `${read("'settings:mode'")}export const reset = async () => redis.del(await redis.keys('settings:*'));`,
   ],
   [
+    'local-cache',
+    /finds the key for deletion/,
+    `${read("'settings:mode'")}async function drop(pattern: string) {
+  const [, keys] = await redis.scan('0', 'MATCH', pattern);
+  await redis.unlink(...keys);
+}
+export const reset = () => drop('settings:*');`,
+  ],
+  [
     'unlink',
     /patches `del`/,
     "redis.del = async () => 0;\nexport const reset = () => redis.del('scores'); // here",

@@ -393,3 +393,11 @@ it('takes a result that is loaded only while it is missing for cached', async ()
   const files = `let menu; app.get('/menu', async (req, res) => { if (!menu) menu = await load(); res.json(menu); });`;
   expect((await witnessIn(files)).path).toBe('cached');
 });
+
+it.each([
+  ['/admin/cron/digest', 'schedule'],
+  ['/digest-cron', 'schedule'],
+  ['/admin/pause-cron', 'staff'],
+])('takes %s to be run by: %s', async (path, runner) =>
+  expect((await witnessIn(`app.post('${path}', () => load());`)).runner).toBe(runner),
+);

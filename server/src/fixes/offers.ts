@@ -1,4 +1,5 @@
 // Which fixes are on offer at a place, and in what order.
+import { senderOf } from '../keymap/senders';
 import type { Analysis } from '../model/analysis';
 import type { Call } from '../model/call';
 import { cached, groupBy, perObject, uniqueBy } from '../model/collections';
@@ -6,7 +7,7 @@ import type { FixOffer } from '../model/edit';
 import { type Finding, rank } from '../model/finding';
 import { type Location, locationId } from '../model/location';
 import { Draft, type DraftOptions } from './editing/draft';
-import { ownerOf, senderOf } from './editing/wrappers';
+import { ownerOf } from './editing/wrappers';
 import { attempt, type Fix, type Subject } from './fix';
 import { asRecipe } from './recipes/recipe';
 import { FIXES } from './registry';

@@ -6,6 +6,7 @@ import type { KeyEntry, KeyMap } from '../model/key-map';
 import { isTelling } from '../model/key-pattern';
 import { functionOf } from './entries';
 import { GlobIndex } from './globs';
+import { senderOf } from './senders';
 
 const walksOf = perObject(
   ({ calls }: KeyMap) =>
@@ -33,9 +34,11 @@ const deletingFunctions = perObject(
     new Set(calls.filter(({ command }) => commandIs(command, 'deletes')).map(functionOf)),
 );
 
-/** Whether the function that holds a call also deletes keys, itself or through another. */
+/** Whether the function that holds a call, or the one that sends its command, also deletes keys. */
 export function deletesBeside(keyMap: KeyMap, call: Call): boolean {
-  return deletingFunctions(keyMap.callsIn(call.at.file)).has(functionOf(call));
+  return [call, senderOf(keyMap, call)].some((one) =>
+    deletingFunctions(keyMap.callsIn(one.at.file)).has(functionOf(one)),
+  );
 }
 
 /** The walks that find a key in order to delete it. */

@@ -13,6 +13,7 @@ import {
   isOperatorAreaName,
   isProbeName,
   isRareActionName,
+  isScheduleAreaName,
   isScheduleName,
   isServiceStatusName,
   isStartUpName,
@@ -82,8 +83,10 @@ function folderNames(ev: Evaluator, { file }: Summary): string[] {
 
 function runnerByName(names: string[]): Runner | undefined {
   if (names.some(isMigrationName)) return 'staff';
-  if (names.some(isScheduleName)) return 'schedule';
+  // `admin/cron/digest` is run by the clock, and `admin/pause-cron` by hand.
+  if (names.some(isScheduleAreaName)) return 'schedule';
   if (names.some(isOperatorAreaName)) return 'staff';
+  if (names.some(isScheduleName)) return 'schedule';
   return names.some(isProbeName) ? 'probe' : undefined;
 }
 

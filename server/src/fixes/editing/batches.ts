@@ -1,5 +1,6 @@
 // Commands that are queued in a pipeline or a transaction.
 import { ts } from 'ts-morph';
+import { senderOf } from '../../keymap/senders';
 import { roleOfMethod } from '../../knowledge/clients';
 import type { Call } from '../../model/call';
 import { groupBy, perObject } from '../../model/collections';
@@ -12,7 +13,6 @@ import type { Draft } from './draft';
 import { discarding, functionOf, hasEffect, isReturned, variablesIn } from './scope';
 import { callNodeOf, refuseQueued, type Site, theCall } from './site';
 import { find, indentationOf, nodeAt, statementOf } from './source';
-import { senderOf } from './wrappers';
 
 const byBatch = perObject((keyMap: KeyMap) =>
   groupBy(keyMap.calls, ({ batch }) => batch && locationId(batch.at)),

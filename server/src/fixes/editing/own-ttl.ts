@@ -1,5 +1,6 @@
 // A project that wraps SET mostly has a way to pass a TTL: one more argument, or a twin such as `setEx`.
 import { ts } from 'ts-morph';
+import { senderOf } from '../../keymap/senders';
 import type { Call } from '../../model/call';
 import { attempt } from '../fix';
 import { isStringWrite } from '../keys/facts';
@@ -10,7 +11,6 @@ import { functionOf, nameOfFunction } from './scope';
 import { spotOf, type Spot } from './site';
 import { constantOf, find } from './source';
 import { extendAssertions, testsOf } from './test-suite';
-import { senderOf } from './wrappers';
 
 /** The TTL that a command is given, if that is in seconds. */
 export function secondsIn(draft: Draft, call: Call): ts.Expression | undefined {

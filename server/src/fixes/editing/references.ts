@@ -2,6 +2,7 @@
 // more. Text narrows the search to a few files, and bindings decide within them.
 import { posix } from 'node:path';
 import { ts } from 'ts-morph';
+import { callsAt } from '../../keymap/senders';
 import { isCommand } from '../../knowledge/commands';
 import type { Analysis } from '../../model/analysis';
 import { append, cached, perObject, perPair } from '../../model/collections';
@@ -9,7 +10,6 @@ import { isPropertyName, named, specifierOf, usesOf } from './bindings';
 import { importsOf } from './modules';
 import { isAssigned, isExported, nameOfFunction } from './scope';
 import { find, identifiersIn, sourceOf, unwrapped, wrapped } from './source';
-import { callsAt } from './wrappers';
 
 /** A name in more files than this is an everyday word, and proves nothing by itself. */
 const MANY_FILES = 30;

@@ -1,5 +1,6 @@
 // The MATCH and COUNT of a SCAN, which clients take as words in a row or as an object.
 import { ts } from 'ts-morph';
+import { senderOf } from '../../keymap/senders';
 import type { Call } from '../../model/call';
 import { refuse } from '../fix';
 import { declarationOf } from './bindings';
@@ -10,7 +11,6 @@ import { methodSite, type Site, spotOf } from './site';
 import { citeNode, constantOf, find, lineEnd, unwrapped, wrapped } from './source';
 import { quoted } from './style';
 import { testsOf } from './test-suite';
-import { senderOf } from './wrappers';
 
 type Option = 'MATCH' | 'COUNT';
 

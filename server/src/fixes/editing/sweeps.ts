@@ -1,5 +1,6 @@
 // KEYS that only feeds a DEL needs no helper: the client's own iterator can delete page by page.
 import { ts } from 'ts-morph';
+import { callsAt } from '../../keymap/senders';
 import { commandIs } from '../../knowledge/commands';
 import { declarationOf, usesOf } from './bindings';
 import { requireMethods } from './client-type';
@@ -7,7 +8,6 @@ import { awaited, hasEffect, holds, isCallOf, variablesIn } from './scope';
 import type { ClientSite } from './site';
 import { endOfLine, find, indentationOf, isTypeScript, statementOf } from './source';
 import { requireUnstubbed } from './stubs';
-import { callsAt } from './wrappers';
 
 /** With `$` for the list. */
 const IS_NOT_EMPTY = /^(?:\$ && )?\$\??\.length(?: (?:>|!==?) 0)?$/;

@@ -1,10 +1,11 @@
 // A key's call may go through the project's own function. The command inside is then rewritten,
 // in a sibling of that function if other keys go through it too.
 import { ts } from 'ts-morph';
+import { senderOf } from '../../keymap/senders';
 import type { Call } from '../../model/call';
 import { cached, groupBy, perObject, uniqueBy } from '../../model/collections';
 import type { KeyMap } from '../../model/key-map';
-import { type Location, locationId } from '../../model/location';
+import { locationId } from '../../model/location';
 import { refuse } from '../fix';
 import { declarationOf, usesOf } from './bindings';
 import { definitionOf } from './client-type';
@@ -18,20 +19,6 @@ import { dropUnused } from './unused';
 
 /** Nobody would merge a copy of a longer function. */
 const MAX_LINES = 25;
-
-const startingAt = perObject((calls: readonly Call[]) => groupBy(calls, ({ at }) => at.start));
-
-/** The commands that one call in the code ends in. */
-export function callsAt(keyMap: KeyMap, { file, start }: Pick<Location, 'file' | 'start'>): Call[] {
-  return startingAt(keyMap.callsIn(file)).get(start) ?? [];
-}
-
-/** The call that reaches the client: the call itself, or the one that its wrapper ends in. */
-export function senderOf(keyMap: KeyMap, call: Call): Call {
-  const calls = call.form === 'wrapper' && call.via ? callsAt(keyMap, call.via) : [];
-  const next = calls.find(({ command }) => command === call.command) ?? calls[0];
-  return next && next !== call ? senderOf(keyMap, next) : call;
-}
 
 const ownersBySender = perObject((keyMap: KeyMap) =>
   groupBy(

@@ -1,5 +1,6 @@
 // What the caches share: the id of a cached read, and the writes that evict it.
 import { ts } from 'ts-morph';
+import { callsAt, senderOf } from '../../keymap/senders';
 import { sweepsOf } from '../../keymap/walks';
 import { commandIs } from '../../knowledge/commands';
 import type { Call, KeyUse } from '../../model/call';
@@ -23,7 +24,6 @@ import {
 import { directSite, passAsArgument, type Spot, spotOf, theCall } from '../editing/site';
 import { constantOf, find, unwrapped } from '../editing/source';
 import { quoted, styleOf } from '../editing/style';
-import { callsAt, senderOf } from '../editing/wrappers';
 import { attempt, refuse } from '../fix';
 import type { Helper } from '../helpers/link';
 import { isHelperCall } from '../helpers/new-modules';

@@ -1,5 +1,6 @@
 // A migration to a new layout: an object that holds it, a switch, and every use in one edit.
 import type { ts } from 'ts-morph';
+import { senderOf } from '../../keymap/senders';
 import type { Call } from '../../model/call';
 import { groupBy } from '../../model/collections';
 import { isHelperFile } from '../../model/helpers';
@@ -11,7 +12,7 @@ import { extensionFor, formatOf } from '../editing/modules';
 import { helperFor, theCall } from '../editing/site';
 import { isSaved } from '../editing/source';
 import { camelCase, comment, constantCase, wordsOf } from '../editing/style';
-import { atSenders, senderOf } from '../editing/wrappers';
+import { atSenders } from '../editing/wrappers';
 import { refuse } from '../fix';
 import type { OwnModule } from '../helpers/new-modules';
 import { buildRootOf } from '../helpers/placement';

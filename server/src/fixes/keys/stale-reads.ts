@@ -1,5 +1,6 @@
 // When a read must see the latest write: wherever in the workspace its reply decides a write.
 import { ts } from 'ts-morph';
+import { callsAt, senderOf } from '../../keymap/senders';
 import { ttlEffect } from '../../knowledge/commands';
 import type { Analysis } from '../../model/analysis';
 import type { Call } from '../../model/call';
@@ -12,7 +13,6 @@ import { callersOf, filesWith } from '../editing/references';
 import { functionOf, holds, nameOfFunction } from '../editing/scope';
 import type { Spot } from '../editing/site';
 import { citeNode, nodeAt, sourceOf } from '../editing/source';
-import { callsAt, senderOf } from '../editing/wrappers';
 import { Harm } from '../fix';
 import { changesContent, isCacheable, isStringWrite, needForFreshness } from './facts';
 import { flowOf } from './reply-flow';

@@ -1,4 +1,5 @@
 import { ts } from 'ts-morph';
+import { senderOf } from '../../keymap/senders';
 import { refillsOf } from '../../keymap/refills';
 import { commandIs, ttlEffect } from '../../knowledge/commands';
 import { functionOf as functionIdOf } from '../../keymap/entries';
@@ -18,7 +19,7 @@ import { methodSite, replaceArguments, spotOf, theCall } from '../editing/site';
 import { citeNode, find } from '../editing/source';
 import { extendAssertions } from '../editing/test-suite';
 import { constantCase, restyle, styleOf, wordsOf } from '../editing/style';
-import { atSenders, senderOf } from '../editing/wrappers';
+import { atSenders } from '../editing/wrappers';
 import { callsWhere, isPressing, refuse, type Fix } from '../fix';
 import { canShare } from '../helpers/placement';
 import { entriesOf } from '../keys/facts';

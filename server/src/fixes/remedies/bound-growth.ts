@@ -1,4 +1,5 @@
 import type { ts } from 'ts-morph';
+import { callsAt, senderOf } from '../../keymap/senders';
 import { expires, functionOf as functionIdOf } from '../../keymap/entries';
 import { commandIs } from '../../knowledge/commands';
 import { isWorkListName } from '../../knowledge/names';
@@ -23,7 +24,7 @@ import { functionOf } from '../editing/scope';
 import type { Site } from '../editing/site';
 import { citeNode } from '../editing/source';
 import { constantCase, quoted, wordsOf } from '../editing/style';
-import { atSenders, callsAt, senderOf } from '../editing/wrappers';
+import { atSenders } from '../editing/wrappers';
 import { attempt, callsWhere, type Fix, type FixFacts, isPressing, refuse } from '../fix';
 import { canShare } from '../helpers/placement';
 import { callsOf, changesOf, entriesOf, typeOf } from '../keys/facts';

@@ -1,4 +1,5 @@
 import { ts } from 'ts-morph';
+import { senderOf } from '../../keymap/senders';
 import { inSameFunction } from '../../keymap/entries';
 import { commandIs } from '../../knowledge/commands';
 import { hashTag } from '../../knowledge/slots';
@@ -11,7 +12,6 @@ import { awaited, discarding } from '../editing/scope';
 import { directSite, helperFor, passAsCallback, type Site, theCall } from '../editing/site';
 import { indentationOf, statementOf, unwrapped } from '../editing/source';
 import { requireUnpatched } from '../editing/stubs';
-import { senderOf } from '../editing/wrappers';
 import { callsWhere, type Fix, isPressing, refuse } from '../fix';
 import { takesSeveralKeys } from '../keys/facts';
 

@@ -1,3 +1,4 @@
+import { senderOf } from '../../keymap/senders';
 import { commandIs } from '../../knowledge/commands';
 import type { Call } from '../../model/call';
 import type { KeyEntry } from '../../model/key-map';
@@ -17,7 +18,6 @@ import {
   theCall,
 } from '../editing/site';
 import { statementOf } from '../editing/source';
-import { senderOf } from '../editing/wrappers';
 import { callsWhere, type Fix, isWorthSpreading, refuse } from '../fix';
 import { upkeepAfter } from '../keys/upkeep';
 import { isCount, isStringWrite } from '../keys/facts';

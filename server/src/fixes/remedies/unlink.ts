@@ -1,4 +1,5 @@
 import { ts } from 'ts-morph';
+import { senderOf } from '../../keymap/senders';
 import { inSameFunction } from '../../keymap/entries';
 import type { Call } from '../../model/call';
 import { requireMethods } from '../editing/client-type';
@@ -7,7 +8,6 @@ import { nearest } from '../editing/modules';
 import { methodSite, spotOf } from '../editing/site';
 import { find } from '../editing/source';
 import { requireUnstubbed } from '../editing/stubs';
-import { senderOf } from '../editing/wrappers';
 import { callsWhere, type Fix, type FixFacts, isLive, isPressing, refuse } from '../fix';
 import { entriesOf } from '../keys/facts';
 

@@ -56,7 +56,9 @@ export const isProbeName = wholeName(
 /** These are about the service only at the top of a site: `/orders/7/status` is about an order. */
 export const isServiceStatusName = wholeName('status metrics? info version');
 
-export const isScheduleName = either(anyWord('crons?(?:-jobs?)?'), wholeName('scheduled'));
+export const isScheduleAreaName = wholeName('crons?(?:-jobs?)? scheduled');
+
+export const isScheduleName = either(isScheduleAreaName, anyWord('crons?'));
 
 /** An option that gives a timer's period, in milliseconds or as a cron expression. */
 export const isPeriodName = lastWord(

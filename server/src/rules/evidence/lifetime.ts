@@ -1,6 +1,7 @@
 // Whether anything ends the keys of a pattern.
 import { commandIs } from '../../knowledge/commands';
 import { functionOf } from '../../keymap/entries';
+import { callsAt } from '../../keymap/senders';
 import { walksOver } from '../../keymap/walks';
 import type { Call } from '../../model/call';
 import { groupBy, perObject, perPair } from '../../model/collections';
@@ -44,12 +45,11 @@ const deletesStoredNames = perObject(({ calls }: KeyMap): boolean =>
 );
 
 export const callsByFunction = perObject((calls: readonly Call[]) => groupBy(calls, functionOf));
-const callsByStart = perObject((calls: readonly Call[]) => groupBy(calls, ({ at }) => at.start));
 
 /** Whether a write may give its key a TTL in a way that the key map does not show. */
 export function mayExpireUnseen(call: Call, keyMap: KeyMap): boolean {
   const { at, via } = call;
-  const direct = via ? (callsByStart(keyMap.callsIn(via.file)).get(via.start) ?? []) : [];
+  const direct = via ? callsAt(keyMap, via) : [];
   const expiresUnknown = ({ keys, role }: Call): boolean =>
     role === 'owner' &&
     keys.some(({ access, pattern }) => access === 'expire' && !isTelling(pattern.glob));
