@@ -117,6 +117,23 @@ it('adds a command that now follows a write to the stubs of that write', async (
   expect(project.read('log.test.ts')).toContain('{ lpush: vi.fn(), ltrim: vi.fn() }');
 });
 
+it('adds a spy to a stub whose type takes only spies, and leaves a comment in its place', async () => {
+  const project = new Project({
+    'all.ts': "import { redis } from './redis';\nexport const all = () => redis.keys('*'); // here",
+    'all.test.ts': `import './all';
+const stub = {
+  keys: jest.fn(), // none at first
+};
+const redis: { [name: string]: jest.Mock } = stub;\n`,
+  });
+  await project.fix('scan');
+  expect(project.read('all.test.ts')).toContain(`  keys: jest.fn(), // none at first
+  scan: jest.fn(async function (this: Record<string, jest.Mock>, _cursor: string, _match: string, pattern: string) {
+    return ['0', await this.keys(pattern)];
+  }),
+};`);
+});
+
 it("leaves alone a test's data that has a method's name", async () => {
   const test = "import './all';\nvi.mock('./redis');\nexpect(found).toEqual({ keys: ['a'] });";
   const project = new Project({

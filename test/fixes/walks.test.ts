@@ -31,6 +31,15 @@ export const all = () => redis.keys(${pattern}); // here\n`,
   expect(refusal.includes("lacks the client's prefix")).toBe(isRefused);
 });
 
+it.each([
+  ['`cart:${id}`', []],
+  ['`cart:${id}:*`', ['keyspace-walk']],
+  ['`cart:${pattern}`', ['keyspace-walk']],
+])('KEYS %s has scan as an answer to %j', async (argument, rules) => {
+  const code = `export const find = (id: string, pattern: string) => redis.keys(${argument}); // here\n`;
+  expect((await projectOf(code).offer('scan')).rules).toEqual(rules);
+});
+
 describe('KEYS that feeds a DEL', () => {
   const clearing = (rest: string) =>
     `export async function clear() {\n  const keys = await redis.keys('a:*'); // here\n  ${rest}\n}\n`;

@@ -4,7 +4,7 @@ import { ts } from 'ts-morph';
 import { attempt } from '../fix';
 import { declarationOf } from './bindings';
 import type { Site } from './site';
-import { find, indentationOf, isTypeScript, nodeAt, startsLine, wrapped } from './source';
+import { find, indentationOf, isTypeScript, lineEnd, nodeAt, startsLine, wrapped } from './source';
 import { restyle, styleOf } from './style';
 
 /** By client and method, its parameters and its one page. `OLD(name)` is the old method's reply. */
@@ -25,6 +25,9 @@ const PAGES: Record<string, [parameters: string, page: string]> = {
 };
 
 const SPY = /\b(?:(?:jest|vi|mock)\.fn|(?:sinon|sandbox)\.stub)(?=[(<])/;
+
+/** `Record<string, jest.Mock>`, or the same with an index signature. */
+const ONLY_SPIES = /(?:Record<string,|string\]:)\s*((?:jest\.)?Mock)\b/;
 
 /** Gives false if the double at that place cannot be given the method. */
 export function extendDouble(
@@ -47,8 +50,14 @@ export function extendDouble(
   const last = type && ts.isTypeLiteralNode(type) ? type.members.at(-1) : undefined;
   if (!code || !(isOpen || last)) return false;
 
-  if (draft.isFirst(`${method} ${file} ${offset}`))
-    draft.insert(source, member.end, `,${gapBefore(member)}${laidOut(code, member)}`);
+  if (draft.isFirst(`${method} ${file} ${offset}`)) {
+    const added = gapBefore(member) + laidOut(code, member);
+    // A comment at the end of the line stays with the old member.
+    const rest = source.text.slice(member.end, lineEnd(source.text, member.end));
+    if (startsLine(member) && /^,\s*\/\//.test(rest))
+      draft.insert(source, member.end + rest.length, `${added},`);
+    else draft.insert(source, member.end, `,${added}`);
+  }
   if (last && draft.isFirst(`${method} ${file} ${last.pos}`)) {
     const { end } = (last as ts.PropertySignature).type ?? last;
     draft.insert(source, end, `;${gapBefore(last)}${method}?: unknown`);
@@ -88,7 +97,13 @@ function memberFor({ call }: Site, member: ts.Node, method: string): string | un
     `await this.${call.method}(${takesNothing ? '' : '$1'})`,
   );
   const [star, verb] = /Stream|Iterator/.test(method) ? ['*', 'yield'] : ['', 'return'];
-  return `async ${star}${method}(${takesNothing ? '' : list}) {\n  ${verb} ${reply};\n}`;
+  const [given, body] = [takesNothing ? '' : list, `{\n  ${verb} ${reply};\n}`];
+  // A plain method is better, as it outlasts a reset of all spies. But it may not fit the type.
+  const [, spyType] = ONLY_SPIES.exec(member.getSourceFile().text) ?? [];
+  const [spy] = SPY.exec(member.getText()) ?? [];
+  return spyType && spy && !takesNothing
+    ? `${method}: ${spy}(async function${star} (this: Record<string, ${spyType}>, ${given}) ${body})`
+    : `async ${star}${method}(${given}) ${body}`;
 }
 
 /** The type of the variable that an object is given to, or that it is asserted to have. */

@@ -91,7 +91,7 @@ function indexesOfSameKeys(index: ShardIndex, draft: Draft): ShardIndex[] {
     const follows = choices.some(({ pick, at }) => pick !== 'hash' || (at && isRewritten(at)));
     if (!follows)
       refuse(
-        `The ${call.command} at ${cite(call.at)} picks its shard of \`${key.pattern.glob}\` in another way.`,
+        `The ${call.command} at ${cite(call.at)} may pick its shard of \`${key.pattern.glob}\` in another way.`,
       );
   }
   return all;

@@ -1,6 +1,7 @@
 import { globsOverlap } from '../../keymap/globs';
 import { deletesBeside } from '../../keymap/walks';
 import { commandIs } from '../../knowledge/commands';
+import { isPatternName } from '../../knowledge/names';
 import type { Call, KeyUse } from '../../model/call';
 import { perPair } from '../../model/collections';
 import type { KeyEntry, KeyMap } from '../../model/key-map';
@@ -64,6 +65,7 @@ export const scan: Fix<Call> = {
   applies: (facts) =>
     facts.finding.rule === 'keyspace-walk'
       ? !needsIndex(facts.subject, facts.keyMap) &&
+        !seeksOneKey(facts.subject) &&
         (takesTinyPages(facts.subject) ? isPressing : isLive)(facts)
       : facts.finding.rule === 'unbounded-read' &&
         facts.subject.reply !== 'sliced' &&
@@ -111,6 +113,16 @@ function needsIndex(call: Call, keyMap: KeyMap): boolean {
     holesOf(pattern).some(({ kind, name }) => kind === 'entity' && !!name),
   );
   return inLoop || (isForOne && !deletesBeside(keyMap, call) && witness.path === 'always');
+}
+
+/** A pattern that is built with no wildcard names its key, and needs no walk at all. */
+function seeksOneKey({ keys }: Call): boolean {
+  const isExact = ({ pattern: { parts } }: KeyUse): boolean =>
+    typeof parts[0] === 'string' &&
+    parts.every((part) =>
+      typeof part === 'string' ? !/[*?[]/.test(part) : !!part.name && !isPatternName(part.name),
+    );
+  return keys.length > 0 && keys.every(isExact);
 }
 
 function requireTimeToPage({ command, witness }: Call): void {

@@ -50,3 +50,8 @@ export const isOneTestName = (name: string): boolean => /[.-](?:test|spec)$/.tes
 
 /** A test's path or text whose stubs may stand for a client. A doubt counts, so parts of words do. */
 export const mentionsRedis = (text: string): boolean => /redis|valkey|upstash|\bkv\b/i.test(text);
+
+/** A value that may hold wildcards. */
+export const isPatternName = anyWord(
+  'patterns? glob match wildcard query search filter keys? suffix',
+);
