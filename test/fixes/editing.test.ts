@@ -294,3 +294,16 @@ export const change = (text: string) => redis.set(BANNER, text);\n`,
   expect(project.read('app.ts')).toContain("cachedLocally([BANNER, 'banner']");
   expect(project.read('app.ts')).toContain('evicting(BANNER, redis.set(BANNER, text))');
 });
+
+it.each([
+  ['./a ./redis ./z', './a ./redis ./redis-scan ./z'],
+  ['./z ./redis ./a', './z ./redis ./a ./redis-scan'],
+])('keeps imports in order if they are: %s', async (before, after) => {
+  const names = { './a': 'a', './redis': 'redis', './z': 'z' };
+  const imports = before.split(' ').map((path) => `import { ${names[path]} } from '${path}';\n`);
+  const project = new Project({
+    'app.ts': `${imports.join('')}\nexport const all = () => redis.keys('a:*'); // here\n`,
+  });
+  await project.fix('scan');
+  expect(project.read('app.ts').match(/\.\/[\w-]+/g)).toEqual(after.split(' '));
+});

@@ -183,6 +183,13 @@ it('sets no default that every job overrides', async () => {
   expect(project.read('app.ts')).toContain('defaultJobOptions: { removeOnFail: 5000 }');
 });
 
+it('refuses where the only job overrides both defaults', async () => {
+  const own = '$&, { removeOnComplete: true, removeOnFail: false }';
+  const project = projectOf(program("new Queue('a')").replace("'send', {}", own));
+  const offer = await project.offer('set-retention', 'const queue = new Queue');
+  expect(offer.refusal).toMatch(/overrides a default/);
+});
+
 describe('where jobs are looked up by id', () => {
   function lookingUp(bullmq) {
     const project = projectOf(

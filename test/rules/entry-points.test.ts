@@ -401,3 +401,11 @@ it.each([
 ])('takes %s to be run by: %s', async (path, runner) =>
   expect((await witnessIn(`app.post('${path}', () => load());`)).runner).toBe(runner),
 );
+
+it.each([
+  ['signature', 'sometimes'],
+  ['token', 'always'],
+])('in middleware that passes on a request with no %s, the rest runs %s', async (name, path) => {
+  const files = `app.use((req, res, next) => { const ${name} = read(req); if (!${name}) return next(); return load(); });`;
+  expect(await witnessIn(files)).toMatchObject({ runner: 'every-request', path });
+});

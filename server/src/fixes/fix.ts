@@ -66,6 +66,11 @@ export function isLive(facts: FixFacts<Call>): boolean {
   return isPressing(facts) || (fileRole === 'application' && !isIdle);
 }
 
+/** Whether a live call also runs more than once in a process's life. */
+export function isRecurring(facts: FixFacts<Call>): boolean {
+  return isPressing(facts) || (isLive(facts) && facts.subject.witness?.runner !== 'start-up');
+}
+
 /** On one server, copies and shards relieve nothing. */
 export function isWorthSpreading(facts: FixFacts<Call>): boolean {
   return facts.subject.client.cluster !== 'no' && isPressing(facts);

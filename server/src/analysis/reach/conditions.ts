@@ -51,7 +51,9 @@ function judgeGuard(guard: Guard, fn: Fn | undefined): Path {
     const left = exits.filter((exit) => exit.guard !== guard);
     // Few requests are turned away. Many may have nothing to do.
     const wasRefused = left.some(({ isThrow, value }) => isThrow || (!!value && isRefusal(value)));
-    const isNarrow = demandsMatch(test, holds) || (left.length > 0 && demandsOption(test, holds));
+    const isPassedOn = left.some(({ value }) => value?.kind === 'call' && value.name === 'next');
+    const isNarrow =
+      demandsMatch(test, holds) || (left.length > 0 && demandsOption(test, holds, isPassedOn));
     return !wasRefused && isNarrow ? 'sometimes' : 'always';
   }
   return isUsuallyTrue(test, holds) ? 'always' : 'sometimes';
@@ -128,11 +130,12 @@ function demandsMatch(test: Expr, holds: boolean): boolean {
   );
 }
 
-/** `if (!scopes) return;`: something must be there that often is not. */
-function demandsOption(test: Expr, holds: boolean): boolean {
+/** `if (!route.scopes) return;` or `if (!signature) return next();`: something must be there that often is not. */
+function demandsOption(test: Expr, holds: boolean, isPassedOn: boolean): boolean {
   return known(test, holds).some(([part, has]) => {
     const names = pathOf(part).split('.');
-    return has && part.kind === 'member' && names[0] !== 'this' && !isUsuallyTrue(part, has);
+    const isOption = part.kind === 'member' || (isPassedOn && part.kind === 'reference');
+    return has && isOption && names[0] !== 'this' && !isUsuallyTrue(part, has);
   });
 }
 

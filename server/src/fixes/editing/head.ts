@@ -1,5 +1,5 @@
 // The imports and declarations that a fix adds at the top of a file.
-import type { ts } from 'ts-morph';
+import { ts } from 'ts-morph';
 import type { Analysis } from '../../model/analysis';
 import type { TextEdit } from '../../model/edit';
 import type { Helper } from '../helpers/link';
@@ -13,7 +13,7 @@ import {
   importsFrom,
   specifierFor,
 } from './modules';
-import { isSaved } from './source';
+import { isSaved, startsLine, startWithComments } from './source';
 import { restyle, styleOf } from './style';
 
 export type Module = Helper | OwnModule | ProjectModule;
@@ -45,9 +45,28 @@ export function headEdits(
       ({ local }) => !importsFrom(source, () => true).some(({ name }) => name.getText() === local),
     );
     if (missing.length === 0) continue;
+    const line = importLine(format, source, missing, specifier);
+    // The project's own module goes last, as loading it sooner could change what it sees.
+    const next = 'file' in module ? undefined : importAfter(source, specifier);
     if (present.length > 0) edits.push(extendImport(format, present.at(-1)!, missing));
-    else lines.push(importLine(format, source, missing, specifier));
+    else if (next) {
+      const start = startWithComments(next);
+      edits.push({ start, end: start, text: line + styleOf(source).eol });
+    } else lines.push(line);
   }
   const code = [...inlined, ...blocks.map((block) => restyle(block, styleOf(source)))];
   return lines.length + code.length > 0 ? [...edits, addToHead(source, lines, code)] : edits;
+}
+
+/** The import that a new one goes above, where a file keeps those of its kind in order. */
+function importAfter(source: ts.SourceFile, specifier: string): ts.Statement | undefined {
+  const pathOf = ({ moduleSpecifier }: ts.ImportDeclaration): string =>
+    (moduleSpecifier as ts.StringLiteral).text;
+  const kin = source.statements
+    .filter(ts.isImportDeclaration)
+    .filter((one) => one.importClause && !one.importClause.isTypeOnly)
+    .filter((one) => pathOf(one).split('/')[0] === specifier.split('/')[0]);
+  const isSorted = kin.every((one, at) => at === 0 || pathOf(kin[at - 1]) <= pathOf(one));
+  const next = kin.find((one) => pathOf(one) > specifier);
+  return isSorted && next && next !== source.statements[0] && startsLine(next) ? next : undefined;
 }

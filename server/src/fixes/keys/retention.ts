@@ -49,6 +49,8 @@ export function missingLimits(
   const needed = missing.filter((limit) =>
     adds.some(({ queue }) => lacks(queue, limit) || queue[limit.ending] === 'unknown'),
   );
+  if (adds.length > 0 && needed.length === 0 && draft.places === 1)
+    refuse(`The job at ${cite(adds[0].call.at)} has its own setting, which overrides a default.`);
   const users = [call, ...[...adds, ...workers].map((use) => use.call)];
   return new Map(
     (needed.length > 0 && draft.places === 1 ? needed : missing).map((limit) => [

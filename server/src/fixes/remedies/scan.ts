@@ -24,7 +24,7 @@ import { requireUnstubbed } from '../editing/stubs';
 import { quoted } from '../editing/style';
 import { deleteByPage } from '../editing/sweeps';
 import { atSenders } from '../editing/wrappers';
-import { callsWhere, type Fix, Harm, isLive, isPressing, refuse } from '../fix';
+import { callsWhere, type Fix, Harm, isPressing, isRecurring, refuse } from '../fix';
 import { keepNewcomers } from '../keys/drains';
 import { mayReadAll } from '../keys/facts';
 import { dropBounds, rangeOf } from '../keys/ranges';
@@ -66,7 +66,7 @@ export const scan: Fix<Call> = {
     facts.finding.rule === 'keyspace-walk'
       ? !needsIndex(facts.subject, facts.keyMap) &&
         !seeksOneKey(facts.subject) &&
-        (takesTinyPages(facts.subject) ? isPressing : isLive)(facts)
+        (takesTinyPages(facts.subject) ? isPressing : isRecurring)(facts)
       : facts.finding.rule === 'unbounded-read' &&
         facts.subject.reply !== 'sliced' &&
         isPressing(facts),

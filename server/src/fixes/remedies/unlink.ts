@@ -8,7 +8,7 @@ import { nearest } from '../editing/modules';
 import { methodSite, spotOf } from '../editing/site';
 import { find } from '../editing/source';
 import { requireUnstubbed } from '../editing/stubs';
-import { callsWhere, type Fix, type FixFacts, isLive, isPressing, refuse } from '../fix';
+import { callsWhere, type Fix, type FixFacts, isPressing, isRecurring, refuse } from '../fix';
 import { entriesOf } from '../keys/facts';
 
 export const unlink: Fix<Call> = {
@@ -41,8 +41,7 @@ export const unlink: Fix<Call> = {
 function isWorthAWord(facts: FixFacts<Call>): boolean {
   const { subject, keyMap } = facts;
   return (
-    isLive(facts) &&
-    subject.witness?.runner !== 'start-up' &&
+    isRecurring(facts) &&
     subject.client.dialect !== 'unknown' &&
     entriesOf(subject, keyMap).some(({ writers }) => writers.length > 0)
   );

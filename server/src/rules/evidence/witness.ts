@@ -120,8 +120,7 @@ function leadOf(witness: Witness): string {
   if (runner === 'route' && route)
     return route.includes('/') ? `${on} ${plain(route, 48)}` : `${on} ${code(route)}${place}`;
   if (runner === 'route') return `${on} a request${place}`;
-  if (runner === 'timer' && periodMs)
-    return `${path === 'always' ? 'Every' : `${on} a timer of`} ${formatDuration(periodMs)}${place}`;
+  if (runner === 'timer' && periodMs) return `${on} a timer of ${formatDuration(periodMs)}${place}`;
   return LEADS[runner] + (isAtLeast(runner, 'schedule') && runner !== 'unknown' ? place : '');
 }
 
