@@ -94,7 +94,7 @@ const INCIDENTS: Incident[] = [
     line: 'bag',
     summary: /^HGETALL on `bag:\*`/,
     prepare: (client) => grow(client, ['HSET', 'bag:bot'], 20_000, (id) => [`item${id}`, 1]),
-    loads: [[5, () => ['HGETALL', 'bag:bot']]],
+    loads: [[10, () => ['HGETALL', 'bag:bot']]],
   },
   {
     name: 'a pattern of one key among thousands, while a bigger hash is in use too',
@@ -131,7 +131,7 @@ const INCIDENTS: Incident[] = [
     line: ['script', 'script-range'],
     summary: /^(EVAL|ZRANGE) on `scores`/,
     prepare: (client) => grow(client, ['ZADD', 'scores'], 10_000, (id) => [id, `player${id}`]),
-    loads: [[5, () => ['EVAL', RANKS, 1, 'scores']]],
+    loads: [[20, () => ['EVAL', RANKS, 1, 'scores']]],
   },
   {
     name: 'big values that are written, each under a new name',
@@ -230,7 +230,7 @@ describe.concurrent('the right line comes first', { timeout: 180_000 }, () => {
     onTestFinished(() => stage.close());
     await seed(stage.client);
     const rounds = ['round:1', 'round:2', 'round:3'];
-    for (const key of rounds) await grow(stage.client, ['SADD', key], 100_000, (id) => `p${id}`);
+    for (const key of rounds) await grow(stage.client, ['SADD', key], 300_000, (id) => `p${id}`);
     await stage.start(HEALTHY);
     for (const key of rounds) await stage.client.del(key);
     const [suspect] = (await stage.triage('free')).suspects;
