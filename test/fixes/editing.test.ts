@@ -307,3 +307,29 @@ it.each([
   await project.fix('scan');
   expect(project.read('app.ts').match(/\.\/[\w-]+/g)).toEqual(after.split(' '));
 });
+
+it.each(["'use strict'\n\n;(", '('])(
+  'adds no line that runs on into a parenthesis, after %j',
+  async (start) => {
+    const project = new Project({
+      'app.js': `${start}async () => {
+  const Redis = require('ioredis')
+  const redis = new Redis()
+  console.log(await redis.keys('a:*')) // here
+})()\n`,
+    });
+    await project.fix('scan');
+    expect(project.read('app.js')).toMatch(/redis-scan[.\w]*'\)?\s*;\s*\(async/);
+  },
+);
+
+it('keeps apart the cached replies of clients that differ only by their prefix', async () => {
+  const reader = (prefix) => `import Redis from 'ioredis';
+const redis = new Redis({ keyPrefix: '${prefix}:' });
+export const banner = () => redis.get('banner'); // ${prefix} reads\n`;
+  const project = new Project({ 'a.ts': reader('a'), 'b.ts': reader('b') });
+  await project.fix('local-cache', '// a reads');
+  await project.fix('local-cache', '// b reads');
+  expect(project.read('a.ts')).toContain("['banner', 'banner']");
+  expect(project.read('b.ts')).toContain("['banner', 'banner 2']");
+});

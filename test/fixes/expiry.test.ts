@@ -225,6 +225,16 @@ describe("add-expiry through the project's own setter", () => {
     ],
     [twin('text'), "kv.setEx(`cache:${id}`, CACHE_TTL_SECONDS, 'page')"],
     [twin('JSON.stringify(text)'), "kv.setExpiring(`cache:${id}`, 'page')"],
+    [
+      `${SET},\nasync setEx(key: string, text: string, ttl: number) { await redis.set(key, text, 'EX', ttl, 'NX'); }`,
+      'kv.setExpiring(',
+    ],
+    [twin('text').replace('seconds: number', 'seconds: 60 | 300'), 'kv.setExpiring('],
+    [twin('text').replace('text: string', 'text: string | Buffer'), 'kv.setExpiring('],
+    [
+      'async set(key: string, text: string, ttl?: number) {\nif (ttl) await redis.setex(key, ttl, text);\nelse await redis.set(key, JSON.stringify(text));\n}',
+      'kv.setExpiring(',
+    ],
   ])('uses what %s offers', async (members, call) => {
     const project = new Project({
       'kv.ts': `import { redis } from './redis';\nexport const kv = {\n${members},\n};\n`,
@@ -235,5 +245,16 @@ export const name = (text: string) => kv.set('name', text);\n`,
     await project.fix('add-expiry');
     expect(project.read('app.ts')).toContain(call);
     expect(project.read('app.ts')).toContain("kv.set('name', text)");
+  });
+
+  it("refuses where a test's stub of the setter would be passed by", async () => {
+    const project = new Project({
+      'kv.ts': `import { redis } from './redis';\nexport const kv = {\n${twin('text')},\n};\n`,
+      'app.ts': `import { kv } from './kv';
+export const keep = (id: string) => kv.set(\`cache:\${id}\`, 'page'); // here
+export const name = (text: string) => kv.set('name', text);\n`,
+      'app.test.ts': "import './app';\nvi.mock('./kv', () => ({ kv: { set: vi.fn() } }));\n",
+    });
+    expect((await project.offer('add-expiry')).refusal).toMatch(/app.test.ts:2 stubs `set`/);
   });
 });

@@ -93,6 +93,10 @@ it.each([
     `{\n  connection: {}, // local\n  defaultJobOptions: { ${LIMITS} }\n})`,
   ],
   [
+    "new Queue('a', { connection: {} // local\n})",
+    `{ connection: {}, // local\n  defaultJobOptions: { ${LIMITS} }\n})`,
+  ],
+  [
     "new Queue('a', {\n  ...shared,\n  defaultJobOptions: {\n    removeOnFail: 7,\n  },\n})",
     '    removeOnFail: 7,\n    removeOnComplete: 1000,\n  },',
   ],

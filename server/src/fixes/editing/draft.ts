@@ -20,6 +20,7 @@ import {
   isSaved,
   sourceOf,
   startWithComments,
+  runsOn,
 } from './source';
 import { styleOf } from './style';
 
@@ -180,7 +181,7 @@ export class Draft {
   hoist(expression: ts.Expression, statement: ts.Node, wanted: string): string {
     return cached(this.hoisted, expression, () => {
       const name = this.freeName(expression, wanted);
-      const { semicolon } = styleOf(expression.getSourceFile());
+      const semicolon = runsOn(statement) ? ';' : styleOf(expression.getSourceFile()).semicolon;
       this.insertAbove(statement, `const ${name} = ${expression.getText()}${semicolon}`);
       this.replace(expression, name);
       return name;

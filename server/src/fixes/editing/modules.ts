@@ -8,7 +8,7 @@ import { cached, perObject } from '../../model/collections';
 import type { TextEdit } from '../../model/edit';
 import { joinPath } from '../../model/paths';
 import { specifierOf } from './bindings';
-import { isSaved, isTypeScript, lineEnd, startWithComments } from './source';
+import { isSaved, isTypeScript, lineEnd, startWithComments, runsOn } from './source';
 import { quoted, styleOf } from './style';
 
 export type Format = 'typescript' | 'esm' | 'commonjs';
@@ -219,9 +219,13 @@ export function addToHead(source: ts.SourceFile, imports: string[], blocks: stri
     source.statements[bodyStart],
   ];
   const parts = [imports.join(eol), ...blocks.map((block) => block.trimEnd())];
+  const isUnguarded = first && runsOn(first) && source.text[first.getStart() - 1] !== ';';
+  if (isUnguarded) parts.push(parts.pop()!.replace(/;?$/, ';'));
   if (last && bodyStart !== 0) {
-    const rest = source.text.slice(last.end, lineEnd(source.text, last.end));
-    const at = last.end + (/^\s*(\/\/.*)?$/.test(rest) ? rest.length : 0);
+    // In `;(async () => {})()`, the semicolon ends the statement above but guards the one below.
+    const end = last.getStart() + last.getText().replace(/\s*\n\s*;$/, '').length;
+    const rest = source.text.slice(end, lineEnd(source.text, end));
+    const at = end + (/^\s*(\/\/.*)?$/.test(rest) ? rest.length : 0);
     const isFirstImport = ts.isExpressionStatement(last) && ts.isStringLiteral(last.expression);
     const text =
       (imports.length > 0 ? eol.repeat(isFirstImport ? 2 : 1) : '') + parts.join(eol + eol);

@@ -4,13 +4,14 @@ import { senderOf } from '../../keymap/senders';
 import type { Call } from '../../model/call';
 import { attempt } from '../fix';
 import { isStringWrite } from '../keys/facts';
-import { declarationOf, named, usesOf } from './bindings';
+import { declarationOf, usesOf } from './bindings';
 import { definitionOf } from './client-type';
 import type { Draft } from './draft';
 import { functionOf, nameOfFunction } from './scope';
 import { spotOf, type Spot } from './site';
 import { constantOf, find } from './source';
-import { extendAssertions, testsOf } from './test-suite';
+import { stubOfWrapper } from './stubs';
+import { extendAssertions } from './test-suite';
 
 /** The TTL that a command is given, if that is in seconds. */
 export function secondsIn(draft: Draft, call: Call): ts.Expression | undefined {
@@ -37,7 +38,8 @@ export function ownWayToExpire(draft: Draft, owner: Call): ((seconds: string) =>
   for (const call of analysis.keyMap.callsIn(plain.call.at.file)) {
     const seconds = call.form === 'method' && isStringWrite(call) && secondsIn(draft, call);
     const parameter = seconds && ts.isIdentifier(seconds) && declarationOf(seconds);
-    if (!parameter || !ts.isParameter(parameter)) continue;
+    if (!parameter || !ts.isParameter(parameter) || !takesAnyNumber(parameter)) continue;
+    if (writeOf(plain) !== writeOf(spotOf(draft, call))) continue;
     const position = parameter.parent.parameters.indexOf(parameter);
     const pass = (text: string): void =>
       draft.insert(spot.source, spot.args[position - 1].end, `, ${text}`);
@@ -48,7 +50,7 @@ export function ownWayToExpire(draft: Draft, owner: Call): ((seconds: string) =>
     if (!ts.isPropertyAccessExpression(callee) || !isTwin(plain, spotOf(draft, call), parameter))
       continue;
     // A test's stub of the setter would lack the twin.
-    if (testsOf(spot).some((test) => named(test, callee.name.text).length > 0)) continue;
+    if (stubOfWrapper(analysis, owner, callee.name.text)) continue;
     return (text) => (
       pass(text),
       draft.replace(callee.name, nameOfFunction(parameter.parent)!.getText())
@@ -57,16 +59,32 @@ export function ownWayToExpire(draft: Draft, owner: Call): ((seconds: string) =>
   return undefined;
 }
 
-/** Whether two functions of one object store the same thing, but for one parameter with the TTL. */
+function takesAnyNumber({ type }: ts.ParameterDeclaration): boolean {
+  return !type || /(?:^|\|)\s*(?:number|any)\s*(?:\||$)/.test(type.getText());
+}
+
+/** What a write stores, where, and under which conditions, such as NX. Its TTL is left out. */
+function writeOf({ call, node, args }: Spot): string {
+  const receiver = ts.forEachChild(node.expression, (child) => child);
+  const value = args[call.command === 'SETEX' ? 2 : 1];
+  const options = args.slice(call.command === 'SETEX' ? 3 : 2).map((option) => option.getText());
+  const conditions = options
+    .join()
+    .toUpperCase()
+    .match(/\b(?:NX|XX|GET|IF\w+)\b|\.\.\./g);
+  return [...[receiver, args[0], value].map((part) => part?.getText()), conditions].join();
+}
+
+/** Whether two functions of one object are the same, but for their write and a parameter with the TTL. */
 function isTwin(plain: Spot, expiring: Spot, seconds: ts.ParameterDeclaration): boolean {
-  const [own, other] = [plain, expiring].map(({ call, node, args }) => {
+  const [own, other] = [plain, expiring].map(({ node }) => {
     const fn = functionOf(node) as ts.FunctionLikeDeclaration;
-    const parameters = fn.parameters.filter((one) => one !== seconds).map(({ name }) => name);
-    const value = args[call.command === 'SETEX' ? 2 : 1];
-    const receiver = ts.forEachChild(node.expression, (child) => child)!;
+    const head = [...(fn.typeParameters ?? []), ...fn.parameters.filter((one) => one !== seconds)];
     const rest = fn.body!.getText().replace(node.getText(), '');
-    const parts = [...parameters, receiver, args[0], value].map((part) => part?.getText());
-    return { holder: holderOfMember(fn), shape: [...parts, rest].join() };
+    return {
+      holder: holderOfMember(fn),
+      shape: [...head.map((one) => one.getText()), rest].join(),
+    };
   });
   return !!own.holder && own.holder === other.holder && own.shape === other.shape;
 }

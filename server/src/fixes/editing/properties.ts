@@ -22,9 +22,11 @@ export function addProperties(draft: Draft, object: ts.Expression, added: string
       `{${lines.map((line) => `${margin}${indent}${line},`).join('')}${margin}}`,
     );
   }
-  const gap = startsLine(last) ? styleOf(source).eol + indentationOf(last) : ' ';
   // After the last property's comment, which belongs to it.
   const [rest] = /^(?: *,)?(?:[ \t]*\/\/[^\r\n]*)?/.exec(source.text.slice(last.end))!;
+  const { eol, indent } = styleOf(source);
+  const newLine = eol + indentationOf(last) + (startsLine(last) ? '' : indent);
+  const gap = startsLine(last) || rest.includes('//') ? newLine : ' ';
   const { hasTrailingComma } = literal.properties;
   if (!hasTrailingComma) draft.insert(source, last.end, ',');
   const text = added.map((property) => gap + property).join(',');

@@ -131,6 +131,11 @@ export function constantOf(expression: ts.Expression | undefined): string | unde
   return /^([+-]?(\d+|Infinity)|true|false)$/.exec(node.getText())?.[0];
 }
 
+/** Whether a statement would be read as a part of the line above, if that has no semicolon. */
+export function runsOn(statement: ts.Node): boolean {
+  return /^[([`]/.test(statement.getText());
+}
+
 /** The statement that holds a node, if others can be put before and after it. */
 export function statementOf(node: ts.Node): ts.Node {
   return ts.findAncestor(node, ({ parent }) => !parent || 'statements' in parent)!;

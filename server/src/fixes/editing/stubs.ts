@@ -1,6 +1,7 @@
 // A project may replace a client's method, in a test or for good. Another method would slip past.
 import { mentionsRedis } from '../../knowledge/names';
 import type { Analysis } from '../../model/analysis';
+import type { Call } from '../../model/call';
 import { cached, perObject } from '../../model/collections';
 import { cite, lineStartsOf, locate } from '../../model/location';
 import { refuse } from '../fix';
@@ -48,6 +49,12 @@ function stubsInTests(analysis: Analysis, method: string): Stub[] {
       .filter((file) => analysis.roleOf(file) === 'test')
       .flatMap((file) => stubsIn(analysis, file, method)),
   );
+}
+
+/** Where a test of a call stands in for the project's own function, and so would miss a call of another. */
+export function stubOfWrapper(analysis: Analysis, call: Call, name: string): string | undefined {
+  const stub = stubsInTests(analysis, name).find(({ file }) => isTestOf(analysis, file, call));
+  return stub && placeOf(analysis, stub);
 }
 
 /** `client.del = ...`, a spy on it, or a subclass that has its own. */

@@ -14,6 +14,7 @@ import { importsFrom } from './modules';
 import { functionOf, holds, isExported, nameOfFunction } from './scope';
 import { callNodeOf, theCall } from './site';
 import { identifiersIn, indentationOf, startsLine, statementOf } from './source';
+import { stubOfWrapper } from './stubs';
 import { styleOf } from './style';
 import { dropUnused } from './unused';
 
@@ -128,6 +129,9 @@ function wrapperOf(draft: Draft, call: Call): ts.Node {
     refuse(
       `${theCall(call)} goes through \`${callee.getText().split('.').at(-1)}\`, which other keys share, and which is too long or indirect to copy.`,
     );
+  const stub = stubOfWrapper(draft.analysis, call, name.text);
+  if (stub)
+    refuse(`The test at ${stub} stubs \`${name.text}\`, and a sibling would slip past that.`);
   return wrapper;
 }
 

@@ -11,6 +11,7 @@ import { runsOf } from '../editing/batches';
 import { declarationOf, isOfType } from '../editing/bindings';
 import type { Draft } from '../editing/draft';
 import { packageOf } from '../editing/modules';
+import { filesWith } from '../editing/references';
 import { inCallback, isSteady, repeatable } from '../editing/repeatable';
 import {
   awaited,
@@ -60,7 +61,7 @@ export function cacheableRead(draft: Draft, call: Call): CachedRead {
   const callee = unwrapped(spot.node.expression);
   const holder = ts.isPropertyAccessExpression(callee) ? callee.expression : undefined;
   if (holder) inCallback(spot, holder, 'client');
-  const parts = [nameAt(spot, entry), quoted(readNameOf(spot, entry), spot.style)];
+  const parts = [nameAt(spot, entry), quoted(readNameOf(spot), spot.style)];
   const id = `[${[...parts, ...spot.args.flatMap((argument) => idPart(spot, argument))].join(', ')}]`;
   const varyingClient = holder && mayVary(holder) ? repeatable(spot, holder, 'client') : undefined;
   return { spot, entry, id, varyingClient, writes: possibleChanges(keyMap, entry) };
@@ -151,13 +152,11 @@ function nameAt({ call, args, source }: Spot, entry: KeyEntry): string {
   return args.find(holdsName)?.getText() ?? quoted(name, styleOf(source));
 }
 
-/** The name of the function around the read, numbered if another read of the key has taken it. */
-function readNameOf({ draft, call }: Spot, entry: KeyEntry): string {
+/** The name of the function around the read, numbered if another read has taken it, on whatever client. */
+function readNameOf({ draft, call }: Spot): string {
   const wanted = call.within?.name.split('.').at(-1) || call.command.toLowerCase();
-  const files = new Set(entry.readers.map((use) => use.call.at.file));
-  const texts = [...files]
-    .map((file) => draft.analysis.text(file) ?? '')
-    .filter((text) => text.includes('-cache'));
+  const files = draft.options.isTrial ? [] : filesWith(draft.analysis, '-cache');
+  const texts = files.map((file) => draft.analysis.text(file)!);
   for (let count = 1; ; count++) {
     const name = count === 1 ? wanted : `${wanted} ${count}`;
     if (!texts.some((text) => [`, '${name}'`, `, "${name}"`].some((part) => text.includes(part))))
