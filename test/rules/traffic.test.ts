@@ -383,3 +383,15 @@ it('takes a flag that asks for a flush for a branch, though it names Redis', () 
     });
   `,
   ));
+
+it("judges a script's SCAN on an error path", () =>
+  expectFindings(
+    'keyspace-walk',
+    `${IO}
+    app.get('/page', () => render().catch(() => redis.eval(\`
+      local cursor = '0'
+      repeat
+        cursor = redis.call('SCAN', cursor, 'MATCH', 'page:*')[1] -- // => warning
+      until cursor == '0'\`, 0)));
+  `,
+  ));

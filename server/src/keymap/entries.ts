@@ -1,7 +1,7 @@
 import { commandIs, ttlEffect } from '../knowledge/commands';
 import type { Call, KeyUse, RedisType } from '../model/call';
 import { groupBy, perObject } from '../model/collections';
-import type { KeyEntry, Use } from '../model/key-map';
+import type { KeyEntry, KeyMap, Use } from '../model/key-map';
 import type { KeyPattern } from '../model/key-pattern';
 
 /** Sorts the uses of one pattern by what they do to it. `evidence` may hold more: the uses of a wider or narrower pattern of its family. */
@@ -75,6 +75,13 @@ const byFunction = perObject((uses: readonly Use[]) =>
 /** Those of an entry's uses that are in the same function as a call. */
 export function besideCall(uses: readonly Use[], call: Call): Use[] {
   return byFunction(uses).get(functionOf(call)) ?? [];
+}
+
+const callsByFunction = perObject((calls: readonly Call[]) => groupBy(calls, functionOf));
+
+/** Every call of the function that holds a call, that one too. */
+export function callsBeside(keyMap: KeyMap, call: Call): Call[] {
+  return callsByFunction(keyMap.callsIn(call.at.file)).get(functionOf(call)) ?? [];
 }
 
 export function functionOf({ at, within }: Call): string {

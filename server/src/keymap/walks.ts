@@ -4,7 +4,7 @@ import type { Call } from '../model/call';
 import { perObject } from '../model/collections';
 import type { KeyEntry, KeyMap } from '../model/key-map';
 import { isTelling } from '../model/key-pattern';
-import { functionOf } from './entries';
+import { callsBeside } from './entries';
 import { GlobIndex } from './globs';
 import { senderOf } from './senders';
 
@@ -29,16 +29,13 @@ export function walksOver(keyMap: KeyMap, { prefix, pattern }: KeyEntry, ending 
     .map(({ call }) => call);
 }
 
-const deletingFunctions = perObject(
-  (calls: readonly Call[]) =>
-    new Set(calls.filter(({ command }) => commandIs(command, 'deletes')).map(functionOf)),
+const hasDelete = perObject((calls: Call[]) =>
+  calls.some(({ command }) => commandIs(command, 'deletes')),
 );
 
 /** Whether the function that holds a call, or the one that sends its command, also deletes keys. */
 export function deletesBeside(keyMap: KeyMap, call: Call): boolean {
-  return [call, senderOf(keyMap, call)].some((one) =>
-    deletingFunctions(keyMap.callsIn(one.at.file)).has(functionOf(one)),
-  );
+  return [call, senderOf(keyMap, call)].some((one) => hasDelete(callsBeside(keyMap, one)));
 }
 
 /** The walks that find a key in order to delete it. */

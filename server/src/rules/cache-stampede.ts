@@ -1,6 +1,6 @@
 import { writesIfAbsent } from '../knowledge/commands';
 import { isIdName, isLockName } from '../knowledge/names';
-import { functionOf } from '../keymap/entries';
+import { callsBeside } from '../keymap/entries';
 import { refillsOf, type Refilled } from '../keymap/refills';
 import type { Call } from '../model/call';
 import { perObject, perPair } from '../model/collections';
@@ -9,7 +9,6 @@ import { holesOf, scopeOf } from '../model/key-pattern';
 import { isAtLeast } from '../model/witness';
 import { knownHeat } from './evidence/heat';
 import { ownedKeys } from './evidence/keys';
-import { callsByFunction } from './evidence/lifetime';
 import { told, witnessOf } from './evidence/witness';
 import { code } from './evidence/wording';
 import type { Report, Rule } from './rule';
@@ -81,9 +80,7 @@ function isLocked(
     (writesIfAbsent(call) || call.keys.some(({ pattern }) => isLockName(pattern.glob)));
   return (
     !!refill?.namesLock ||
-    [write, read].some((call) =>
-      callsByFunction(keyMap.callsIn(call.at.file)).get(functionOf(call))?.some(takesLock),
-    ) ||
+    [write, read].some((call) => callsBeside(keyMap, call).some(takesLock)) ||
     lockGlobs(keyMap).some(
       (glob) => glob !== entry.pattern.glob && glob.includes(entry.pattern.glob),
     )

@@ -1,7 +1,7 @@
-import { functionOf } from '../keymap/entries';
+import { callsBeside } from '../keymap/entries';
 import { isCrowdName, isEditName, isKeyName, isKindName } from '../knowledge/names';
 import type { Call } from '../model/call';
-import { groupBy, perObject } from '../model/collections';
+import { perObject } from '../model/collections';
 import type { Severity } from '../model/finding';
 import type { KeyMap } from '../model/key-map';
 import { holesOf, isTelling, type Hole } from '../model/key-pattern';
@@ -86,16 +86,9 @@ function isForEntity({ keys }: Call): boolean {
   return keys.some(({ pattern }) => holesOf(pattern).some(isEntity));
 }
 
-const keysByFunction = perObject((calls: readonly Call[]) =>
-  groupBy(
-    calls.filter(({ command }) => command === 'KEYS'),
-    functionOf,
-  ),
-);
-
 /** The function's first attempt has the warning. */
 function isRetry(keyMap: KeyMap, call: Call): boolean {
-  const [first] = keysByFunction(keyMap.callsIn(call.at.file)).get(functionOf(call))!;
+  const first = callsBeside(keyMap, call).find(({ command }) => command === call.command) ?? call;
   return (
     first.at.start < call.at.start && first.keys[0]?.pattern.glob === call.keys[0]?.pattern.glob
   );

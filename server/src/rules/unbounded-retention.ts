@@ -6,7 +6,7 @@ import type { Queue } from '../model/library';
 import { cite } from '../model/location';
 import { isAtLeast, type Runner } from '../model/witness';
 import { isDeclared } from './evidence/keys';
-import { fills, witnessToCite } from './evidence/job-adders';
+import { fills, keyOf, witnessToCite } from './evidence/job-adders';
 import { isWholeProgram, told, witnessOf } from './evidence/witness';
 import { code } from './evidence/wording';
 import type { Report, Rule } from './rule';
@@ -31,8 +31,7 @@ export const unboundedRetention: Rule = {
 };
 
 function keptJobs(keyMap: KeyMap, call: Call, queue: Queue): Report | undefined {
-  const own = call.keys.find(({ pattern }) => pattern.glob.endsWith(`:${queue.name}:*`));
-  const report = { at: call.at, key: own?.pattern.glob };
+  const report = { at: call.at, key: keyOf({ call, queue })?.pattern.glob };
   const name = queue.name === '*' ? 'this queue' : `queue ${code(queue.name)}`;
   const runnerOf = (use: QueueUse): Runner => witnessOf(keyMap, use).runner;
   const cleans = mayDoTo(queue, 'cleans', keyMap).filter((use) => runnerOf(use) !== 'nobody');

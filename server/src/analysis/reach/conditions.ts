@@ -1,7 +1,12 @@
 // What the conditions around a call say of how often it is reached.
 import { commandOfMethod } from '../../knowledge/clients';
 import { commandIs } from '../../knowledge/commands';
-import { isSettingsName, isTestModeName, isUsuallyPresentName } from '../../knowledge/names';
+import {
+  isNextName,
+  isSettingsName,
+  isTestModeName,
+  isUsuallyPresentName,
+} from '../../knowledge/names';
 import { cached, groupBy, perObject } from '../../model/collections';
 import { rarerOf, type Path } from '../../model/witness';
 import { involves, nameOf, pathOf } from '../summary/names';
@@ -51,7 +56,7 @@ function judgeGuard(guard: Guard, fn: Fn | undefined): Path {
     const left = exits.filter((exit) => exit.guard !== guard);
     // Few requests are turned away. Many may have nothing to do.
     const wasRefused = left.some(({ isThrow, value }) => isThrow || (!!value && isRefusal(value)));
-    const isPassedOn = left.some(({ value }) => value?.kind === 'call' && value.name === 'next');
+    const isPassedOn = left.some(({ value }) => value?.kind === 'call' && isNextName(value.name));
     const isNarrow =
       demandsMatch(test, holds) || (left.length > 0 && demandsOption(test, holds, isPassedOn));
     return !wasRefused && isNarrow ? 'sometimes' : 'always';

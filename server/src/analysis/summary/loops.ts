@@ -1,4 +1,5 @@
 import { ts } from 'ts-morph';
+import { isNowName } from '../../knowledge/names';
 import { bindPattern } from './assignments';
 import type { Builder, Slot } from './builder';
 import { expression, propertyName } from './expressions';
@@ -49,7 +50,7 @@ export function loop(b: Builder, node: ts.IterationStatement): void {
 }
 
 function noteCondition(b: Builder, condition: ts.Expression): void {
-  const isClock = (part: Expr): boolean => part.kind === 'call' && part.name === 'now';
+  const isClock = (part: Expr): boolean => part.kind === 'call' && isNowName(part.name);
   b.loop!.hasDeadline = involves(expression(b, condition), isClock);
 }
 

@@ -119,6 +119,12 @@ export const isStoppedName = anyWord(
 /** A method's name that is too long to be shared by chance. */
 export const isTellingName = (name: string): boolean => wordsIn(name).length > 2;
 
+/** What middleware calls to pass a request on. */
+export const isNextName = (name: string): boolean => name === 'next';
+
+/** A function that gives the time, as `Date.now` does. */
+export const isNowName = (name: string): boolean => name === 'now';
+
 /** A function that always throws. */
 export const isRefusalName = either(
   firstWord('throw fail bail abort forbid(?:den)? unauthori[sz]ed deny'),

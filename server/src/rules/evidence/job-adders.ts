@@ -6,7 +6,7 @@ import type { KeyMap } from '../../model/key-map';
 import { isAtLeast, MANY_ROUTES, NO_WITNESS, type Witness } from '../../model/witness';
 import { isInLibrary, isPaired, isRoutine, isUntraced, witnessOf } from './witness';
 
-function keyOf({ call, queue }: QueueUse): KeyUse | undefined {
+export function keyOf({ call, queue }: QueueUse): KeyUse | undefined {
   return call.keys.find(({ pattern }) => pattern.glob.endsWith(`:${queue.name}:*`));
 }
 

@@ -1,10 +1,10 @@
 // Whether anything ends the keys of a pattern.
 import { commandIs } from '../../knowledge/commands';
-import { functionOf } from '../../keymap/entries';
+import { callsBeside } from '../../keymap/entries';
 import { callsAt } from '../../keymap/senders';
 import { walksOver } from '../../keymap/walks';
 import type { Call } from '../../model/call';
-import { groupBy, perObject, perPair } from '../../model/collections';
+import { perObject, perPair } from '../../model/collections';
 import type { KeyEntry, KeyMap, Use } from '../../model/key-map';
 import { isTelling } from '../../model/key-pattern';
 import { witnessOf } from './witness';
@@ -44,11 +44,9 @@ const deletesStoredNames = perObject(({ calls }: KeyMap): boolean =>
   ),
 );
 
-export const callsByFunction = perObject((calls: readonly Call[]) => groupBy(calls, functionOf));
-
 /** Whether a write may give its key a TTL in a way that the key map does not show. */
 export function mayExpireUnseen(call: Call, keyMap: KeyMap): boolean {
-  const { at, via } = call;
+  const { via } = call;
   const direct = via ? callsAt(keyMap, via) : [];
   const expiresUnknown = ({ keys, role }: Call): boolean =>
     role === 'owner' &&
@@ -56,6 +54,6 @@ export function mayExpireUnseen(call: Call, keyMap: KeyMap): boolean {
   return (
     commandIs(call.command, 'script') ||
     [call, ...direct].some(({ hasUnseenOptions }) => hasUnseenOptions) ||
-    !!callsByFunction(keyMap.callsIn(at.file)).get(functionOf(call))?.some(expiresUnknown)
+    callsBeside(keyMap, call).some(expiresUnknown)
   );
 }
